@@ -1,4 +1,4 @@
-"""minitorch beside PyTorch eager: `python benchmarks/run.py`. Every ratio is PyTorch's cost over ours."""
+"""Every benchmark: `python benchmarks/run.py`. A ratio such as 2.00x is PyTorch eager's cost over ours."""
 
 from __future__ import annotations
 
@@ -8,29 +8,14 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Iterable
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from operations import OPERATIONS, prepared
-from workers import LIBRARIES, Timing, workers
+from report import cell, duration, ranking, table
+from workers import LIBRARIES, use_threads, workers
 from workloads import WORKLOADS
-
-
-def table(title: str, header: Iterable[str], rows: Iterable[Iterable[str]]) -> None:
-    header = list(header)
-    print(f"\n### {title}\n\n| {' | '.join(header)} |\n|{' --- |' * len(header)}")
-    for row in rows:
-        print(f"| {' | '.join(row)} |", flush=True)
-
-
-def duration(seconds: float) -> str:
-    unit, scale = ("µs", 1e6) if seconds < 1e-3 else ("ms", 1e3) if seconds < 1 else ("s", 1)
-    return f"{seconds * scale:.3g} {unit}"
-
-
-def cell(timing: Timing) -> str:
-    return f"{timing.ratio:.2f}x ({duration(timing.seconds)})"
 
 
 def blas_of(torch: Any) -> str:
@@ -80,7 +65,7 @@ def training_steps(threads: int, device: str, rounds: int) -> None:
     print(f"\nGeometric mean {statistics.geometric_mean(ratios):.2f}x; worst {min(ratios):.2f}x.")
 
 
-def single_operations(device: str, rounds: int) -> None:
+def single_operations(device: str, rounds: int, limit: int | None) -> None:
     with workers(1) as pair:
         found = {
             name: [
@@ -88,9 +73,7 @@ def single_operations(device: str, rounds: int) -> None:
             ]
             for name in OPERATIONS
         }
-    ordered = sorted(found.items(), key=lambda item: min(each.ratio for each in item[1]))
-    rows = ([f"`{name}`", *map(cell, times)] for name, times in ordered)
-    table("Single operations, 1 thread, worst first", ["Operation", "16×16", "512×512"], rows)
+    ranking("Single operations", ["16×16", "512×512"], found, limit)
 
 
 def in_new_process(code: str) -> float:
@@ -141,23 +124,36 @@ print(peak() - before)
 
 
 def main() -> None:
-    parts = ["steps", "operations", "start-up", "memory"]
+    def steps() -> None:
+        for threads in options.threads if options.device == "cpu" else [1]:
+            training_steps(threads, options.device, options.rounds)
+
+    # A part is imported only to run it, since each library's process loads this file too.
+    parts = {
+        "steps": steps,
+        "operations": lambda: single_operations(options.device, options.rounds, options.worst),
+        "samples": lambda: import_module("sample_table").report(options.rounds // 3 + 1, options.worst),
+        "growth": lambda: import_module("growth").report(options.rounds // 5 + 1),
+        "start-up": lambda: start_up(options.rounds // 2 + 1),
+        "memory": lambda: peak_memory() if sys.platform == "linux" else None,
+        "commands": lambda: import_module("commands").report(options.rounds // 10 + 1),
+        "lessons": lambda: import_module("lessons").report(),
+        "widgets": lambda: import_module("pictures").report(),
+        "watching": lambda: import_module("watching").report(),
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
-    parser.add_argument("--threads", nargs="+", type=int, default=[1, 2])
-    parser.add_argument("--device", default="cpu")
+    parser.add_argument("--threads", nargs="+", type=int, default=[1, 2], help="for steps; the rest use one")
+    parser.add_argument("--device", default="cpu", help="off the CPU, only steps and operations are timed")
     parser.add_argument("--rounds", type=int, default=21, help="how many turns each library takes")
+    parser.add_argument(
+        "--all", dest="worst", action="store_const", const=None, default=20, help="list every operation"
+    )
     options, started = parser.parse_args(), time.perf_counter()
-    on_cpu = options.device == "cpu"
-    if "steps" in options.only:
-        for threads in options.threads if on_cpu else [1]:
-            training_steps(threads, options.device, options.rounds)
-    if "operations" in options.only:
-        single_operations(options.device, options.rounds)
-    if "start-up" in options.only and on_cpu:
-        start_up(options.rounds // 2 + 1)
-    if "memory" in options.only and on_cpu and sys.platform == "linux":
-        peak_memory()
+    for name in options.only:
+        if options.device == "cpu" or name in ("steps", "operations"):
+            use_threads(1)
+            parts[name]()
     print(f"\nThat took {time.perf_counter() - started:.0f} s.")
 
 

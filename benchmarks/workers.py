@@ -79,11 +79,16 @@ class Workers:
         )
 
 
+def use_threads(count: int) -> None:
+    """Set the number of threads for libraries that are yet to be loaded, here or in a new process."""
+    os.environ.update(
+        dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), str(count))
+    )
+
+
 @contextmanager
 def workers(threads: int) -> Iterator[Workers]:
-    os.environ.update(
-        dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), str(threads))
-    )
+    use_threads(threads)
     spawn = multiprocessing.get_context("spawn")
     with ExitStack() as stack:
         yield Workers(

@@ -50,7 +50,6 @@ def execute(notebook: NotebookNode, folder: Path) -> None:
         resources={"metadata": {"path": str(folder)}},
         timeout=SECONDS_PER_CELL,
         coalesce_streams=True,
-        record_timing=False,
         store_widget_state=False,
     ).execute(cleanup_kc=True)
 
