@@ -17,6 +17,7 @@ import numpy as np
 
 from minitorch import backend
 from minitorch.backend import Array, Namespace
+from minitorch.kernels.heap import keep_freed_memory
 from minitorch.kernels.threads import blas_on_one_thread, get_num_threads, spread
 from minitorch.shapes import Shape, undoing
 
@@ -31,10 +32,7 @@ LARGE = 1 << 20
 # The same for a longer formula, in blocks.
 WORTH_WAKING = 6
 
-# The C library on Linux gives large arrays' memory back to the system when they are freed, and then faults it
-# in again page by page. It keeps memory for sizes up to the largest that it has seen freed, 32 MB at most, so
-# show it one of those. This array is never touched, and so takes no room.
-np.empty(31 << 20, np.uint8)
+keep_freed_memory()
 
 
 def by_elements(formula: Formula, *values: Any, **settings: Any) -> Any:
@@ -55,7 +53,7 @@ def update_by_elements(formula: Formula, *values: Any, **settings: Any) -> None:
     if _on_gpu(values):
         _fused(formula, **settings)(*values)
     elif _exceeds(values, 2 * BLOCK) and (shape := _shape_in_row_order(values)):
-        _each_block(lambda block: formula(np, *_parts(values, block), **settings), _blocks(shape, BLOCK))
+        over_blocks(lambda block: formula(np, *_parts(values, block), **settings), _blocks(shape, BLOCK))
     else:
         formula(np, *values, **settings)
 
@@ -135,10 +133,11 @@ def over_slices(work: Callable[[slice], R], array: Array, cost: int | None = Non
     total = array.size if cost is None else cost * length
     if total <= 3 * BLOCK or not backend.on_cpu(array):
         return [work(slice(0, length))]
-    return _each_block(work, _even_slices(length, -(-total // (2 * BLOCK))))
+    return over_blocks(work, _even_slices(length, -(-total // (2 * BLOCK))))
 
 
-def _each_block(work: Callable[[Any], R], blocks: Sequence[Any]) -> list[R]:
+def over_blocks(work: Callable[[Any], R], blocks: Sequence[Any]) -> list[R]:
+    """Call `work` with each block, on several threads if there are enough to be worth waking them."""
     return spread(work, blocks) if len(blocks) >= WORTH_WAKING else [work(block) for block in blocks]
 
 
@@ -218,5 +217,5 @@ def _assemble(formula: Formula, values: Sequence[Any], size: int, whole_axes: in
         for result, part in zip(results, found if several else [found]):
             result[block] = part
 
-    _each_block(fill, _blocks(shape, size, whole_axes))
+    over_blocks(fill, _blocks(shape, size, whole_axes))
     return tuple(results) if several else results[0]

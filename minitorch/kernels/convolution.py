@@ -139,6 +139,7 @@ def _suits_strips(xp: Namespace, images: Array, channels: int) -> bool:
     return xp is np and images.ndim > 3 and images.shape[1] >= channels
 
 
+@lru_cache(maxsize=256)
 def _batches(xp: Namespace, count: int, cost: int, multiple: int = 1) -> list[slice]:
     """Divide images, which need `cost` elements each, into batches. Only the last may fall short of `multiple`."""
     step = max(1, (CPU_COLUMNS if xp is np else GPU_COLUMNS) // (cost * multiple)) * multiple

@@ -13,9 +13,10 @@ import numpy as np
 
 from minitorch.backend import Array, Namespace
 from minitorch.kernels import fused
-from minitorch.kernels.blocked import BLOCK
+from minitorch.kernels.blocked import BLOCK, over_blocks
 from minitorch.kernels.resampling import Taps
-from minitorch.kernels.threads import spread
+
+_largest = np.maximum.reduce
 
 
 class Table:
@@ -31,83 +32,84 @@ class Table:
             positions = positions.reshape(len(positions) * len(taps), -1)
         self.positions = positions
         self.area = math.prod(self.size)
-        self.tap_type = np.min_scalar_type(len(positions))
+        # A winner is remembered by how far it lies from the start of its window, which seldom takes over a byte.
+        self.starts = positions.min(0)
+        self.span = int((positions - self.starts).max()) + 1
+        self.distances = (positions - self.starts).astype(np.min_scalar_type(self.span))
 
     def __repr__(self) -> str:
         return f"{'x'.join(map(str, self.counts))} windows"
 
 
 def largest(xp: Namespace, input: Array, table: Table) -> tuple[Array, Array]:
-    """Each window's maximum, and the tap that won it: the first among equals, but the last NaN."""
+    """Each window's maximum, and the distance of its winner: the first among equals, but the last NaN."""
     planes = input.reshape(-1, table.area)
     shape = input.shape[: -len(table.size)] + table.counts
+    count = len(table.starts)
     if xp is not np:
-        out, winners = fused.largest(xp, planes.take(xp.asarray(table.positions), axis=1))
-        return out.reshape(shape), winners.astype(table.tap_type).reshape(shape)
-    taps, count = table.positions.shape
-    out = xp.empty((len(planes), count), input.dtype)
-    winners = xp.empty(out.shape, table.tap_type)
-    ranks = np.arange(taps, 0, -1, dtype=table.tap_type)[:, None, None]
+        out, taps = fused.largest(xp, planes.take(xp.asarray(table.positions), axis=1))
+        return out.reshape(shape), xp.asarray(table.distances)[taps, xp.arange(count)].reshape(shape)
+    out = np.empty((len(planes), count), input.dtype)
+    winners = np.empty(out.shape, table.distances.dtype)
+    positions, ranks, _ = _for_block(table)
 
     def fill(block: slice) -> None:
+        used = block.stop - block.start
         # The table is known to be right, and "wrap" spares NumPy from checking it.
-        values = planes[block].take(_for_block(table)[:, : block.stop - block.start], mode="wrap")
-        best = values.max(0, out=out[block])
+        values = planes[block].take(positions[:, :used], mode="wrap")
+        best = _largest(values, 0, None, out[block])
         # This is argmax, which NumPy finds slowly along a short axis.
-        rank = ((values == best).view(np.uint8) * ranks).max(0)
-        if not rank.all():
-            last_nan = ((values != values) * ranks[::-1]).max(0)
-            rank = xp.where(rank == 0, taps + 1 - last_nan, rank)
-        winners[block] = taps - rank
+        rank = _largest((values == best).view(np.uint8) * ranks[:, :used])
+        np.subtract(table.span, rank, winners[block])
+        if np.count_nonzero(rank) < rank.size:
+            last_nan = _largest((values != values) * table.distances[:, None])
+            np.copyto(winners[block], last_nan, where=rank == 0)
 
-    spread(fill, _blocks(xp, len(planes), table))
+    over_blocks(fill, _blocks(len(planes), table))
     return out.reshape(shape), winners.reshape(shape)
 
 
 def positions_of(xp: Namespace, winners: Array, table: Table) -> Array:
     """Where each winner lies in its flattened plane."""
-    count = table.positions.shape[1]
-    return xp.asarray(table.positions)[winners, xp.arange(count).reshape(table.counts)]
+    return xp.asarray(table.starts).reshape(table.counts) + winners.astype(np.int64)
 
 
 def to_winners(xp: Namespace, grad: Array, winners: Array, table: Table) -> Array:
     """An array like the input, in which each window's gradient has been added at its winner."""
     shape = grad.shape[: -len(table.size)] + table.size
-    count = table.positions.shape[1]
     out = xp.empty((math.prod(shape) // table.area, table.area), grad.dtype)
-    grad, winners = grad.reshape(len(out), count), winners.reshape(len(out), count)
+    grad, winners = (each.reshape(len(out), len(table.starts)) for each in (grad, winners))
+    starts = _for_block(table)[2] if xp is np else _in_planes(xp, table.starts, len(out), table)
 
     def fill(block: slice) -> None:
         part = out[block]
-        if xp is np:
-            positions = _for_block(table)
-            chosen = winners[block].astype(np.intp).reshape(-1)
-            chosen *= positions[0].size
-            chosen += _counting(positions[0].size)[: chosen.size]
-            chosen = positions.take(chosen, mode="wrap")
-        else:
-            chosen = positions_of(xp, winners.reshape(-1, *table.counts), table).reshape(-1, count)
-            chosen = (chosen + xp.arange(len(out))[:, None] * table.area).reshape(-1)
         part.fill(0)
-        xp.add.at(part.reshape(-1), chosen, grad[block].ravel())
+        xp.add.at(part.reshape(-1), (starts[: len(part)] + winners[block]).ravel(), grad[block].ravel())
 
-    spread(fill, _blocks(xp, len(out), table))
+    over_blocks(fill, _blocks(len(out), table) if xp is np else [slice(None)])
     return out.reshape(shape)
 
 
 def _planes_in_block(table: Table) -> int:
-    return max(1, 2 * BLOCK // max(table.positions.size, 1))
+    return max(1, BLOCK // max(table.positions.size, 1))
 
 
-def _blocks(xp: Namespace, planes: int, table: Table) -> list[slice]:
-    step = _planes_in_block(table) if xp is np else max(planes, 1)
+def _blocks(planes: int, table: Table) -> list[slice]:
+    step = _planes_in_block(table)
     return [slice(start, min(start + step, planes)) for start in range(0, planes, step)]
 
 
+def _in_planes(xp: Namespace, positions: np.ndarray, planes: int, table: Table) -> Array:
+    """Positions in one plane as those in each of several, along a new axis before the last."""
+    return xp.asarray(positions)[..., None, :] + xp.arange(planes)[:, None] * table.area
+
+
 @lru_cache(maxsize=8)
-def _for_block(table: Table) -> np.ndarray:
-    """The table for a whole block of planes, `(taps, planes, windows)`, so that each tap is one long run."""
-    return table.positions[:, None, :] + np.arange(_planes_in_block(table))[:, None] * table.area
+def _for_block(table: Table) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The table for a whole block of planes, so that each tap is one long run.
 
-
-_counting = lru_cache(maxsize=8)(np.arange)
+    That is the positions and their ranks, highest for the first, as `(taps, planes, windows)`; and the starts.
+    """
+    planes = _planes_in_block(table)
+    ranks = (table.span - table.distances)[:, None].repeat(planes, 1)
+    return _in_planes(np, table.positions, planes, table), ranks, _in_planes(np, table.starts, planes, table)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -78,9 +79,14 @@ def copy_into(target: Array, source: Array) -> None:
         item = source.itemsize
         if source.strides[-1] == target.strides[-1] == item:
             # NumPy is slow to start on each short row, so let a whole row pass for one element.
-            row = np.dtype((np.void, source.shape[-1] * item))
+            row = _bytes(source.shape[-1] * item)
             target, source = target.view(row), source.view(row)
     target[...] = source
+
+
+@lru_cache(maxsize=256)
+def _bytes(count: int) -> np.dtype:
+    return np.dtype((np.void, count))
 
 
 def dense(xp: Namespace, array: Array) -> Array:

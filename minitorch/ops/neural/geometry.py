@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from minitorch.engine.primitive import Primitive
@@ -45,6 +46,7 @@ def image_size(name: str, input: Tensor, dims: int) -> Shape:
     return shape[-dims:]
 
 
+@lru_cache(maxsize=256)
 def fit_windows(
     name: str,
     size: Shape,
