@@ -1,6 +1,6 @@
 """The step that is shared by every optimiser which treats each element of each parameter on its own.
 
-Such an optimiser is a rule: a formula `rule(xp, param, grad, *numbers, **state)` that changes raw arrays in
+Such an optimiser is a rule: a formula `rule(xp, param, grad, *numbers, *state)` that changes raw arrays in
 place. Since it works element by element, it can be given a block of one large parameter, or many small
 parameters laid end to end.
 """
@@ -8,6 +8,7 @@ parameters laid end to end.
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any, TypeAlias
 
 from minitorch import backend
@@ -32,7 +33,7 @@ class ElementwiseOptimizer(Optimizer):
         super().__init__(params, defaults)
 
     def state_names(self, group: Group) -> tuple[str, ...]:
-        """The arrays to keep for each parameter. They have its shape, and start as zeros."""
+        """The arrays to keep for each parameter, in the rule's order. They have its shape, and start as zeros."""
         raise NotImplementedError
 
     def rule(self, group: Group, step: int) -> tuple[Rule, tuple[float, ...]]:
@@ -56,21 +57,12 @@ class ElementwiseOptimizer(Optimizer):
         return loss
 
     def _update(self, group: Group, plan: Plan) -> None:
-        decay = float(group["weight_decay"])
-        decoupled = bool(decay and group.get("decoupled_weight_decay"))
         for pack in plan.packs:
             rule, numbers = self.rule(group, pack.steps + 1)
-            update_by_elements(
-                _decay_and_follow,
-                1 - float(group["lr"]) * decay if decoupled else decay,
-                *pack.gather(),
-                *map(float, numbers),
-                rule=rule,
-                names=plan.names,
-                maximize=group["maximize"],
-                coupled=bool(decay) and not decoupled,
-                decoupled=decoupled,
-            )
+            if group["maximize"] or group["weight_decay"]:
+                rule, numbers = _with_options(rule, numbers, group)
+            param, grad, *state = pack.gather()
+            update_by_elements(rule, param, grad, *map(float, numbers), *state)
             pack.finish_step()
 
     def add_param_group(self, param_group: Group) -> None:
@@ -85,25 +77,42 @@ class ElementwiseOptimizer(Optimizer):
         super().__setstate__(state | {"_plans": {}})
 
 
-def _decay_and_follow(
-    xp: Namespace,
-    decay: float,
-    param: Array,
-    grad: Array,
-    *values: Any,
-    rule: Rule,
-    names: tuple[str, ...],
-    maximize: bool,
-    coupled: bool,
-    decoupled: bool,
-) -> None:
-    if maximize:
-        grad = -grad
-    if coupled:
-        grad = grad + decay * param  # The gradient of the penalty decay / 2 * param².
-    if decoupled:
-        param *= decay
-    rule(xp, param, grad, *values[len(names) :], **dict(zip(names, values)))
+def _with_options(rule: Rule, numbers: tuple[float, ...], group: Group) -> tuple[Rule, tuple[float, ...]]:
+    """A rule and its numbers, with the weight decay and the `maximize` that the group asks for."""
+    decay = float(group["weight_decay"])
+    if decay and group.get("decoupled_weight_decay"):
+        rule, numbers = _shrinking(rule), (1 - float(group["lr"]) * decay, *numbers)
+    elif decay:
+        rule, numbers = _penalised(rule), (decay, *numbers)
+    return _uphill(rule) if group["maximize"] else rule, numbers
+
+
+# A GPU compiles each function that it is given, so these make theirs only once.
+
+
+@cache
+def _shrinking(rule: Rule) -> Rule:
+    def shrinking(xp: Namespace, param: Array, grad: Array, factor: float, *others: Any) -> None:
+        param *= factor
+        rule(xp, param, grad, *others)
+
+    return shrinking
+
+
+@cache
+def _penalised(rule: Rule) -> Rule:
+    def penalised(xp: Namespace, param: Array, grad: Array, decay: float, *others: Any) -> None:
+        rule(xp, param, grad + decay * param, *others)  # The gradient of the penalty decay / 2 * param².
+
+    return penalised
+
+
+@cache
+def _uphill(rule: Rule) -> Rule:
+    def uphill(xp: Namespace, param: Array, grad: Array, *others: Any) -> None:
+        rule(xp, param, -grad, *others)
+
+    return uphill
 
 
 _NEVER_NEGATIVE = ("lr", "eps", "weight_decay", "momentum", "alpha", "lr_decay", "initial_accumulator_value")

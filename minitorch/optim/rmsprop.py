@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from minitorch.backend import Array, Namespace
 from minitorch.optim.averages import blend
 from minitorch.optim.elementwise import ElementwiseOptimizer, Rule
@@ -31,6 +33,12 @@ def rmsprop(
         momentum_buffer += direction
         direction = momentum_buffer
     param -= lr * direction
+
+
+def without_momentum(xp: Namespace, *values: Any) -> None:
+    """The centred rule, when it has no `momentum_buffer`."""
+    with_gap: list[Any] = [*values[:-1], None, values[-1]]
+    rmsprop(xp, *with_gap)
 
 
 class RMSprop(ElementwiseOptimizer):
@@ -69,4 +77,5 @@ class RMSprop(ElementwiseOptimizer):
         return tuple(name for name in wanted if wanted[name])
 
     def rule(self, group: Group, step: int) -> tuple[Rule, tuple[float, ...]]:
-        return rmsprop, (group["lr"], group["alpha"], group["eps"], group["momentum"])
+        rule = without_momentum if group["centered"] and not group["momentum"] else rmsprop
+        return rule, (group["lr"], group["alpha"], group["eps"], group["momentum"])
