@@ -22,13 +22,14 @@ _DLPACK_CUDA = 2
 
 # Overflow and 0/0 give inf and nan with no warning, as in PyTorch. NumPy keeps that setting in a context
 # variable, and running in a copy of this context is forty times cheaper than `with np.errstate(...)`.
-QUIET = contextvars.Context()
-QUIET.run(np.seterr, all="ignore")
+_QUIET = contextvars.Context()
+_QUIET.run(np.seterr, all="ignore")
+quiet_context = _QUIET.copy
 
 
 def quietly(function: Callable[..., T], *args: Any) -> T:
     """Call a function with NumPy's floating-point warnings off."""
-    return QUIET.copy().run(function, *args)
+    return quiet_context().run(function, *args)
 
 
 class OutOfMemoryError(RuntimeError):

@@ -36,28 +36,32 @@ def walk(
     arrived: dict[Node, Array] = {}
     summed: set[Node] = set()
     waiting: list[tuple[int, Node]] = []
-
-    def send(grad: Any, node: Node) -> None:
-        if node in arrived:
-            arrived[node] = add_to(arrived[node], grad, node, node in summed)
-            summed.add(node)
-        else:
-            arrived[node] = grad if grad.dtype is node.dtype and grad.shape == node.shape else fit(grad, node)
-            heappush(waiting, (-node.made_at, node))
-
-    for node, grad in seeds:
-        send(grad, node)
-    while waiting:
+    seeds = list(seeds)
+    edges: Any = [node for node, _ in seeds]
+    sent = [(position, grad) for position, (_, grad) in enumerate(seeds)]
+    while True:
+        # Each gradient that was just sent is added to any that has already arrived at the end of its edge.
+        for position, grad in sent:
+            node = edges[position]
+            fits = grad.dtype is node.dtype and grad.shape == node.shape
+            if node not in arrived:
+                arrived[node] = grad if fits else fit(grad, node)
+                heappush(waiting, (-node.made_at, node))
+            elif fits and node in summed:
+                arrived[node] += grad
+            else:
+                arrived[node] = add_to(arrived[node], grad, node, node in summed)
+                summed.add(node)
+        if not waiting:
+            return
         node = heappop(waiting)[1]
         grad = arrived.pop(node)
         if node.xp is not np:
             turn_to(grad)
         if node.hooks and run_hooks:
             grad = call_hooks(node, grad)
-        edges: Any = node.edges if only is None else [edge if edge in only else None for edge in node.edges]
+        edges = node.edges if only is None else [edge if edge in only else None for edge in node.edges]
         sent = node.op.backward(node, grad, edges, tensors.traced if create_graph else node.xp)
-        for position, each in sent:
-            send(each, edges[position])
         yield node, grad, sent
         if release and sent:
             node.released = True

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from minitorch import backend
-from minitorch.backend import Array
+from minitorch.backend import ARRAY_TYPES, Array
 from minitorch.engine.backward import gradients_at
 from minitorch.engine.grad_fn import grad_fn_name, printed_as
 from minitorch.engine.modes import set_grad_enabled
@@ -131,9 +131,10 @@ def private(gradient: Array, node: Node, taken: set[int]) -> Tensor:
     """A gradient as a tensor whose memory nothing else shares. Addition, for one, sends one array both ways."""
     if node.xp is not np:
         backend.turn_to(gradient)
-    if type(gradient) in backend.ARRAY_TYPES and gradient.base is None and id(gradient) not in taken:
+    owns_memory = type(gradient) in ARRAY_TYPES and gradient.base is None
+    if owns_memory and gradient.flags.c_contiguous and id(gradient) not in taken:
         taken.add(id(gradient))
-        return wrap(node.xp.asarray(gradient, order="C"))
+        return wrap(gradient)
     if not is_tensor(gradient):
         return wrap(node.xp.array(gradient, order="C"))
     with set_grad_enabled(True):

@@ -9,6 +9,7 @@ import numpy as np
 from minitorch.backend import Array, Namespace
 from minitorch.engine.node import Node
 from minitorch.engine.wrapping import is_tensor, tensors
+from minitorch.kernels.dense import column_sum
 from minitorch.kernels.sums import sum_over
 from minitorch.shapes import Shape
 
@@ -34,6 +35,8 @@ class Bundle(dict[int, Array]):
 
 def unbroadcast(grad: Array, shape: Shape) -> Array:
     """Sum a gradient over every axis along which a value of this shape was stretched."""
+    if grad.ndim == 2 and shape == grad.shape[1:]:
+        return column_sum(grad)  # A bias.
     added = grad.ndim - len(shape)
     axes = (*range(added), *[axis for axis, n in enumerate(shape, added) if n == 1 != grad.shape[axis]])
     return (grad.sum(axes) if is_tensor(grad) else sum_over(grad, axes)).reshape(shape)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Collection, Sequence
+from itertools import compress
 from typing import Any
 
 from minitorch.backend import Array, Namespace
@@ -42,22 +43,27 @@ class Joint(Primitive):
         self.differentiable, self.elementwise = True, False
         first_extra = len(self.parameters)
         self.formulas = {self.positions.get(name, first_extra): text for name, text in formulas.items()}
-        self.operands = range(first_extra, sys.maxsize) if "*" in formulas else list(self.formulas)
+        self.fixed_operands = [] if "*" in formulas else sorted(self.formulas)
+        self.operands = self.fixed_operands or range(first_extra, sys.maxsize)
 
     def backward(
         self, node: Node, grad: Array, edges: Sequence[Node | None], xp: Namespace
     ) -> list[tuple[int, Array]]:
         grad, values = self.prepare(node, grad, edges, xp)
-        if self.composed is not None and xp is not node.xp:
+        if xp is not node.xp and self.composed is not None:
             return self.backward_composed(self.composed, node, grad, edges, values[: len(edges)])
-        positions = [at for at in range(len(edges)) if at in self.operands]
+        positions = self.fixed_operands or range(len(self.parameters), len(edges))
         needs = [edges[at] is not None for at in positions]
         found = self.rule.compute(*self.rule.pick((xp, grad, needs, *values)))
-        return [(at, each) for at, needed, each in zip(positions, needs, found) if needed]
+        return list(compress(zip(positions, found), needs))
 
     @staticmethod
     def backward_composed(
-        composed: Callable[..., Any], node: Node, grad: Array, edges: Sequence[Node | None], args: list[Any]
+        composed: Callable[..., Any],
+        node: Node,
+        grad: Array,
+        edges: Sequence[Node | None],
+        args: Sequence[Any],
     ) -> list[tuple[int, Array]]:
         # Each argument gets a node of its own, since one tensor may have been passed twice.
         args = [arg.clone() if edge and is_tensor(arg) else arg for arg, edge in zip(args, edges)]
@@ -66,7 +72,7 @@ class Joint(Primitive):
         return [(at, found[target]) for at, target in targets.items() if target in found]
 
     def saved(self, edges: Sequence[Node | None]) -> Collection[int]:
-        return {*self.rule.reads, *range(len(edges) if self.composed else 0)}
+        return self.rule.reads.union(range(len(edges))) if self.composed else self.rule.reads
 
     def checked(self, edges: Sequence[Node | None], create_graph: bool) -> Collection[int]:
         return self.saved(edges) if create_graph else self.rule.reads

@@ -9,7 +9,7 @@ from __future__ import annotations
 import itertools
 import weakref
 from collections.abc import Callable, Collection, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from minitorch import backend
 from minitorch.backend import ARRAY_TYPES, Array, Namespace
@@ -67,11 +67,14 @@ class Bypass(Version):
         self._owner.bypassed_at = self.written_at
 
 
-class Dropped(NamedTuple):
+class Dropped:
     """Stands where a node held a large array that it no longer needs."""
 
-    shape: Shape
-    dtype: Any
+    __slots__ = ("dtype", "shape")
+
+    def __init__(self, array: Array) -> None:
+        self.shape: Shape = array.shape
+        self.dtype = array.dtype
 
 
 class Operation:
@@ -127,9 +130,9 @@ class Node:
     def __init__(
         self,
         op: Operation,
-        edges: list[Node | None],
-        values: list[Any],
-        versions: list[Version | None],
+        edges: Sequence[Node | None],
+        values: Sequence[Any],
+        versions: Sequence[Version | None],
         out: Array,
         xp: Namespace,
     ) -> None:
@@ -149,15 +152,21 @@ class Node:
 
     def drop_large(self) -> None:
         """Let go of the large values, but for those that backward has yet to read."""
-        values, keep, self.holds_large = self.values, None, False
+        values = self.values = list(self.values)
+        keep = () if self.released else self.op.saved(self.edges)
+        self.holds_large = False
         for position, value in enumerate(values):
             if type(value) in ARRAY_TYPES and value.size > SMALL:
-                if keep is None:
-                    keep = () if self.released else self.op.saved(self.edges)
                 if position in keep or position - len(values) in keep:
                     self.holds_large = True
                 else:
-                    values[position] = Dropped(value.shape, value.dtype)
+                    values[position] = Dropped(value)
+
+    def replace(self, position: int, value: Any, version: Version | None) -> None:
+        """Put another value, with its version, in this position."""
+        values, versions = list(self.values), list(self.versions)
+        values[position], versions[position] = value, version
+        self.values, self.versions = values, versions
 
     def keeper(self) -> Tensor | None:
         """The tensor that keeps this node's gradient in its `.grad`, if there is one and it is still alive."""

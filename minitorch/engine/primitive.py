@@ -9,7 +9,7 @@ import numpy as np
 from numpy import float32, ndarray
 
 from minitorch import backend
-from minitorch.backend import ARRAY_TYPES, QUIET, Array, Namespace
+from minitorch.backend import ARRAY_TYPES, Array, Namespace, quiet_context
 from minitorch.engine import operands
 from minitorch.engine.modes import modes
 from minitorch.engine.node import SMALL, Node, Operation, Version, clock
@@ -120,9 +120,9 @@ class Primitive(Operation):
             if xp is not np and self.elementwise:
                 out = keeping_layout(self.forward, xp, *values)
             elif xp is np and large and self.promote:
-                out = QUIET.copy().run(run_large, self.forward, self.elementwise, *values)
+                out = quiet_context().run(run_large, self.forward, self.elementwise, *values)
             else:
-                out = QUIET.copy().run(self.forward, xp, *values)
+                out = quiet_context().run(self.forward, xp, *values)
         except (ValueError, TypeError, IndexError) as error:
             raise operands.failure(self, values, error) from None
 
@@ -169,12 +169,13 @@ class Primitive(Operation):
             edge = edges[position]
             if edge is not None:
                 given[2] = edge.shape
-                sent.append((position, rule.compute(*rule.pick(given))))
+                pick = rule.pick
+                sent.append((position, rule.compute(*pick(given))))
         return sent
 
     def prepare(
         self, node: Node, grad: Array, edges: Sequence[Node | None], xp: Namespace
-    ) -> tuple[Array, list[Any]]:
+    ) -> tuple[Array, Sequence[Any]]:
         """The gradient and the values as the rules should see them, if they are still fit to be used."""
         if node.released and any(at in self.operands or node.versions[at] for at in self.saved(edges)):
             raise second_backward_error(node)
@@ -185,7 +186,11 @@ class Primitive(Operation):
         return grad, node.values if xp is node.xp else values_as_tensors(node)
 
     def saved(self, edges: Sequence[Node | None]) -> Collection[int]:
-        return {at for position, rule in self.rules if edges[position] is not None for at in rule.reads}
+        saved: set[int] = set()
+        for position, rule in self.rules:
+            if edges[position] is not None:
+                saved |= rule.reads
+        return saved
 
     def checked(self, edges: Sequence[Node | None], create_graph: bool) -> Collection[int]:
         """The positions of the values that must not have changed."""

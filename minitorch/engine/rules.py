@@ -68,7 +68,7 @@ class BoundRule:
         first, *others = (slots[name] for name in names)
         self.compute = compute
         self.slots = [slots[name] for name in names if name in positions]
-        self.reads = [positions[name] for name in names if name in positions]
+        self.reads = {positions[name] for name in names if name in positions}
         # Given one index, itemgetter would return the item itself and not a tuple of one.
         self.pick = itemgetter(first, *others) if others else itemgetter(slice(first, first + 1 or None))
 

@@ -28,7 +28,7 @@ class ViewPrimitive(Primitive):
             return result
         result._writes = source._writes
         if result._node is not None:
-            result._node.versions[-1] = source._writes
+            result._node.versions = (*result._node.versions[:-1], source._writes)
         parent = source._view
         if parent is None:
             result._view = View(source, modes.grad_enabled)

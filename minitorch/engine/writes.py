@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 from minitorch import backend
+from minitorch.backend import quiet_context
 from minitorch.engine.modes import modes
-from minitorch.engine.node import Dropped, tick
+from minitorch.engine.node import tick
 from minitorch.engine.views import WRITE_REGION, Region, node_for, rebase
 from minitorch.engine.wrapping import is_tensor, node_of, wrap
 from minitorch.promotion import can_cast
@@ -18,7 +19,11 @@ if TYPE_CHECKING:
 
 def is_recorded(args: Iterable[Any]) -> bool:
     """Whether an op on these arguments goes into the graph."""
-    return modes.grad_enabled and any(is_tensor(arg) and node_of(arg) is not None for arg in args)
+    if modes.grad_enabled:
+        for arg in args:
+            if is_tensor(arg) and node_of(arg) is not None:
+                return True
+    return False
 
 
 def update(target: Tensor, op: Callable[..., Tensor], *args: Any, **kwargs: Any) -> Tensor:
@@ -52,7 +57,7 @@ def update_directly(target: Tensor, write: Callable[[Any, Any], Any], other: Any
         return False
     if not backend.may_write(raw, operand) or is_recorded((target, other)):
         return False
-    backend.quietly(write, raw, operand)
+    quiet_context().run(write, raw, operand)
     target._writes.bump()
     return True
 
@@ -77,9 +82,8 @@ def take_history(target: Tensor, result: Tensor) -> None:
     if node is not None and node is not target._node and node.op.out_position < 0:
         # The node's result now lives in the target's memory, where a later write would spoil it.
         at = node.op.out_position
-        if not isinstance(node.values[at], Dropped) and node.values[at] is result.raw:
-            node.values[at] = target.raw
-        node.versions[at], node.made_at = target._writes, tick()
+        node.replace(at, target.raw if node.values[at] is result.raw else node.values[at], target._writes)
+        node.made_at = tick()
     if target._view is None:
         rebase(target, node)
     else:

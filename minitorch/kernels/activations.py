@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import math
+from functools import lru_cache
 
 import numpy as np
+from numpy import maximum
 
 from minitorch.backend import Array, Namespace, is_array
 from minitorch.kernels.blocked import by_elements
 from minitorch.kernels.select import select
 from minitorch.kernels.special import ERF_AS_TANH, erf, polynomial, tanh_of_odd
-from minitorch.kernels.sums import FEW
 
 # The normal distribution's Φ(x) is (1 + tanh(x * P(x²))) / 2. Here is P to float32's accuracy, and the rough P
 # of the approximate GELU, with the derivative of its x * P(x²).
@@ -18,23 +19,31 @@ EXACT = tuple(each / 2 ** (power + 0.5) for power, each in enumerate(ERF_AS_TANH
 ROUGH = (math.sqrt(2 / math.pi), math.sqrt(2 / math.pi) * 0.044715)
 ROUGH_SLOPE = (ROUGH[0], 3 * ROUGH[1])
 
+# Up to this many elements, an array of zeros is small enough to keep.
+FEW_ZEROS = 1 << 14
+_zeros = lru_cache(maxsize=32)(np.zeros)
+# NumPy takes longer to convert a Python number or type than to work on a small array.
+_ZERO, _INT32 = np.zeros((), np.float32), np.dtype(np.int32)
+
 
 def positive_part(xp: Namespace, x: Array) -> Array:
-    """`maximum(x, 0)`. NumPy's `clip` takes longer to start than that, but then runs three times as fast."""
-    if x.size > 8 * FEW and x.dtype.kind == "f":
-        return x.clip(0.0, math.inf)
+    """`maximum(x, 0)`. NumPy compares with an array, or clips, three times as fast as it compares with a number."""
     if x.dtype.kind == "b":
         raise TypeError("bools have no sign. Convert them with .float().")
-    return xp.maximum(x, 0)
+    if xp is np and x.size <= FEW_ZEROS and x.flags.c_contiguous:
+        return maximum(x, _zeros(x.shape, x.dtype))
+    return x.clip(0.0, math.inf) if x.dtype.kind == "f" else xp.maximum(x, 0)
 
 
 def relu_gradient(xp: Namespace, grad: Array, out: Array) -> Array:
     """`select(xp, out != 0, grad, 0)`, without the preparations that double its time on a small layer."""
-    if is_array(grad) and xp is not np:
+    if xp is np and grad.itemsize == 4:
+        bits = (out != _ZERO).astype(_INT32)
+        bits *= grad.view(_INT32)
+        return bits.view(grad.dtype)
+    if xp is not np and is_array(grad):
         return by_elements(_where_active, grad, out)
-    if xp is not np or grad.itemsize != 4:
-        return select(xp, out != 0, grad, 0)
-    return (grad.view(np.int32) * (out != 0)).view(grad.dtype)
+    return select(xp, out != 0, grad, 0)
 
 
 def _where_active(xp: Namespace, grad: Array, out: Array) -> Array:

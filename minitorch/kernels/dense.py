@@ -6,6 +6,7 @@ import itertools
 import math
 
 import numpy as np
+from numpy import ndarray
 
 from minitorch.backend import Array
 from minitorch.kernels.blocked import over_slices
@@ -24,9 +25,11 @@ TILE = 1024
 
 def product(left: Array, right: Array) -> Array:
     """`left @ right`, for matrices."""
-    if type(left) is not np.ndarray:
+    if type(left) is not ndarray:
         return left @ right
     rows, (inner, columns) = len(left), right.shape
+    if rows * columns <= BRIEF and inner * columns < BULKY:
+        return left.dot(right)
     if (
         right.size >= BULKY
         and 4 < rows <= min(columns // 4, 100)
@@ -41,7 +44,7 @@ def product(left: Array, right: Array) -> Array:
     return left.dot(right) if rows * columns <= BRIEF or inner == 1 else left @ right
 
 
-def _shared_product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+def _shared_product(left: ndarray, right: ndarray) -> ndarray:
     """`left @ right`, in two or more tiles. They do not depend on the number of threads, so nor does the result."""
     rows, columns = len(left), right.shape[1]
     out = np.empty((rows, columns), left.dtype)
@@ -59,8 +62,8 @@ def _bands(length: int, at_least: int) -> list[slice]:
 def batched_product(left: Array, right: Array) -> Array:
     """`left @ right`, for any shapes that `@` takes."""
     if right.ndim == 2 and left.ndim >= 2:
-        return each_row_times(left, right)
-    alike = type(left) is np.ndarray and left.ndim > 2 and left.shape[:-2] == right.shape[:-2]
+        return product(left, right) if left.ndim == 2 else each_row_times(left, right)
+    alike = type(left) is ndarray and left.ndim > 2 and left.shape[:-2] == right.shape[:-2]
     if not alike or left.size * right.shape[-1] < SHARED:
         return left @ right
     out = np.empty((*left.shape[:-1], right.shape[-1]), left.dtype)
@@ -84,17 +87,26 @@ def each_row_times(array: Array, matrix: Array) -> Array:
 
 def row_sum(array: Array) -> Array:
     """The sum along the last axis, which stays with a length of 1."""
-    if type(array) is not np.ndarray:
+    if type(array) is not ndarray:
         return array.sum(axis=-1, keepdims=True)
     if array.shape[-1] > RUN:
         return sum_over(array, (array.ndim - 1,), keepdims=True)
     column = cached_ones((array.shape[-1], 1), array.dtype)
+    if array.ndim == 2:
+        return array.dot(column)
     return each_row_times(array, column) if array.flags.c_contiguous else array @ column
+
+
+def total_of(vector: Array) -> Array:
+    """The sum of a vector of floats."""
+    if type(vector) is not ndarray or len(vector) > RUN:
+        return vector.sum()
+    return vector.dot(cached_ones(len(vector), vector.dtype))
 
 
 def column_sum(array: Array) -> Array:
     """The sum along every axis but the last."""
-    rows = as_rows(array)
-    if type(rows) is not np.ndarray:
+    rows = array if array.ndim == 2 else as_rows(array)
+    if type(rows) is not ndarray:
         return rows.sum(axis=0)
     return cached_ones(len(rows), rows.dtype).dot(rows) if len(rows) <= RUN else sum_over(rows, (0,))

@@ -5,22 +5,26 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
+from numpy import ndarray
 
 from minitorch.backend import Array, Namespace, turn_to
 from minitorch.kernels import fused
-from minitorch.kernels.blocked import over_slices
-from minitorch.kernels.dense import row_sum
-from minitorch.kernels.softmax import all_safe, row_max
+from minitorch.kernels.blocked import BLOCK, over_slices
+from minitorch.kernels.dense import row_sum, total_of
+from minitorch.kernels.softmax import all_safe, row_max, row_starts
+
+_UINT64 = np.dtype(np.uint64)
 
 
 def first_outside(indices: Array, count: int) -> int | None:
     """The first index that is not from 0 to `count - 1`, if there is one."""
+    if not indices.size:
+        return None
     turn_to(indices)
     # Read as unsigned, a negative index is a huge one, so one pass checks both ends.
-    unsigned = indices.view(np.uint64) if indices.itemsize == 8 else indices.astype(np.uint64)
-    if not indices.size or int(unsigned.take(unsigned.argmax())) < count:
-        return None
-    return int(indices[unsigned >= count][0])
+    unsigned = indices.view(_UINT64) if indices.itemsize == 8 else indices.astype(_UINT64)
+    largest = unsigned.item(unsigned.argmax()) if type(unsigned) is ndarray else int(unsigned.max())
+    return None if largest < count else int(indices[unsigned >= count][0])
 
 
 def weigh(xp: Namespace, scores: Array, labels: Array, weight: Array, ignored: int) -> tuple[Array, Array]:
@@ -45,7 +49,7 @@ def combine(xp: Namespace, losses: Array, weights: Array, reduction: str) -> tup
     if reduction != "mean":
         return losses if reduction == "none" else losses.sum(), shares
     if weights is None:
-        return xp.add.reduce(losses) / len(losses), 1 / max(len(losses), 1)
+        return total_of(losses) / len(losses), 1 / (len(losses) or 1)
     count = weights.sum()
     return losses.sum() / count, xp.where(weights == 0, 0, weights / count)
 
@@ -62,8 +66,7 @@ def cross_entropy(
     xp: Namespace, input: Array, target: Array, weight: Array, ignored: int, reduction: str
 ) -> tuple[Any, ...]:
     labels, weights = weigh(xp, input, target, weight, ignored)
-    places = xp.arange(0, input.size, input.shape[1])
-    places += labels
+    places = row_starts(xp, *input.shape) + labels
     exps = xp.empty(input.shape, input.dtype)
     if xp is not np and input.size:
         losses, totals = fused.cross_entropies(input, places, exps)
@@ -80,8 +83,10 @@ def cross_entropy(
 
 def _exponentiate(xp: Namespace, scores: Array, out: Array) -> Array:
     """Fill `out` with exp(scores), and return the rows' totals."""
-    totals = over_slices(lambda rows: row_sum(xp.exp(scores[rows], out=out[rows])), scores)
-    return (totals[0] if len(totals) == 1 else xp.concatenate(totals)).ravel()
+    if scores.size <= BLOCK:
+        return row_sum(xp.exp(scores, out)).ravel()
+    totals = over_slices(lambda rows: row_sum(xp.exp(scores[rows], out[rows])), scores)
+    return xp.concatenate(totals).ravel()
 
 
 def cross_entropy_gradient(

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 import numpy as np
 
 from minitorch.backend import Array, Namespace
@@ -13,12 +15,22 @@ from minitorch.kernels.sums import RUN
 LEAST_SAFE, MOST_SAFE = 1e-12, 1e18
 
 
+def row_starts(xp: Namespace, rows: int, columns: int) -> Array:
+    """Where each row of a matrix begins once it is flattened. Callers must not write to it."""
+    return _few_row_starts(rows, columns) if xp is np and rows <= RUN else xp.arange(rows) * columns
+
+
+@lru_cache(maxsize=32)
+def _few_row_starts(rows: int, columns: int) -> Array:
+    return np.arange(rows) * columns
+
+
 def row_max(xp: Namespace, x: Array) -> Array:
     if xp is not np or x.shape[-1] > RUN or not x.flags.c_contiguous:
         return x.max(-1, keepdims=True)
     # On short rows, finding where the largest is takes a fifth of the time of finding what it is.
     places = as_rows(x).argmax(1)
-    places += np.arange(0, x.size, x.shape[-1])
+    places += row_starts(xp, len(places), x.shape[-1])
     return x.take(places).reshape(*x.shape[:-1], 1)
 
 

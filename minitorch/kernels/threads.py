@@ -6,8 +6,7 @@ import operator
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import pairwise
 from queue import SimpleQueue
@@ -52,21 +51,22 @@ def blas() -> Any:
     return ThreadpoolController().select(user_api="blas")
 
 
-@contextmanager
-def blas_on_one_thread() -> Iterator[None]:
+class blas_on_one_thread:
     """Keep the BLAS from using threads of its own, and leave the sharing of large products to our pool.
 
     Its threads wait for one another by spinning. When another program holds a core, as on a shared server, that
     makes a training step fifty times slower. Ours sleep, and do the work of any thread that is late.
     """
-    libraries = blas().lib_controllers if _count > 1 else ()
-    threaded = [(library, count) for library in libraries if (count := library.num_threads) > 1]
-    try:
-        for library, _ in threaded:
-            library.set_num_threads(1)
-        yield
-    finally:
-        for library, count in threaded:
+
+    def __enter__(self) -> None:
+        self.held = []
+        for library in blas().lib_controllers if _count > 1 else ():
+            if (count := library.get_num_threads()) > 1:
+                self.held.append((library, count))
+                library.set_num_threads(1)
+
+    def __exit__(self, *exception: object) -> None:
+        for library, count in self.held:
             library.set_num_threads(count)
 
 

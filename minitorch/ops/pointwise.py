@@ -10,6 +10,7 @@ from minitorch.backend import Array, Namespace
 from minitorch.engine.grad_fn import printed_as
 from minitorch.engine.primitive import Primitive
 from minitorch.engine.rules import Rule
+from minitorch.engine.shortcut import Curve
 from minitorch.ops.arithmetic import FLAT, PASS_ON
 from minitorch.ops.public import op
 from minitorch.promotion import Promote
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 
 def curve(name: str, forward: Callable[..., Array], formula: str, rule: Callable[..., Array]) -> Primitive:
     """A primitive for a function of one real number. Integers become floats first."""
-    return Primitive(name, forward, promote=Promote.FLOAT, fuse=True, input=Rule(formula, rule))
+    return Curve(name, forward, promote=Promote.FLOAT, fuse=True, input=Rule(formula, rule))
 
 
 def staircase(name: str, forward: Callable[..., Array]) -> Primitive:
@@ -39,9 +40,7 @@ def neg(input: Tensor) -> Tensor:
     return NEG.apply(input)
 
 
-NEG = Primitive(
-    "neg", lambda xp, input: -input, promote=Promote.COMMON, input=Rule("-grad", lambda grad: -grad)
-)
+NEG = Curve("neg", lambda xp, input: -input, promote=Promote.COMMON, input=Rule("-grad", lambda grad: -grad))
 
 
 @op
@@ -50,7 +49,7 @@ def abs(input: Tensor) -> Tensor:
     return ABS.apply(input)
 
 
-ABS = Primitive(
+ABS = Curve(
     "abs",
     lambda xp, input: xp.abs(input),
     promote=Promote.COMMON,
@@ -258,7 +257,7 @@ ASIN = curve(
     "asin",
     lambda xp, input: xp.arcsin(input),
     "grad / sqrt(1 - input²)",
-    lambda grad, input: grad / (1 - input**2) ** 0.5,
+    lambda xp, grad, input: grad / xp.sqrt(1 - input**2),
 )
 
 
@@ -272,7 +271,7 @@ ACOS = curve(
     "acos",
     lambda xp, input: xp.arccos(input),
     "-grad / sqrt(1 - input²)",
-    lambda grad, input: -grad / (1 - input**2) ** 0.5,
+    lambda xp, grad, input: -grad / xp.sqrt(1 - input**2),
 )
 
 
@@ -328,7 +327,7 @@ ASINH = curve(
     "asinh",
     lambda xp, input: xp.arcsinh(input),
     "grad / sqrt(input² + 1)",
-    lambda grad, input: grad / (input**2 + 1) ** 0.5,
+    lambda xp, grad, input: grad / xp.sqrt(input**2 + 1),
 )
 
 
@@ -342,7 +341,7 @@ ACOSH = curve(
     "acosh",
     lambda xp, input: xp.arccosh(input),
     "grad / sqrt(input² - 1)",
-    lambda grad, input: grad / (input**2 - 1) ** 0.5,
+    lambda xp, grad, input: grad / xp.sqrt(input**2 - 1),
 )
 
 

@@ -7,7 +7,7 @@ from collections import namedtuple
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeAlias, TypeVar, cast
 
-from minitorch.engine.shortcut import apply_to_pair
+from minitorch.engine.shortcut import as_operator
 from minitorch.engine.wrapping import is_tensor, not_a_tensor
 from minitorch.engine.writes import check_no_partial_overlap, is_recorded, update, update_directly
 
@@ -99,20 +99,8 @@ def in_place(
 
 def operators_for(primitive: Primitive) -> tuple[Operator, Operator]:
     """The methods behind `tensor * other` and `other * tensor`. What they do not know, they leave to `other`."""
-
-    def on_the_left(self: Tensor, other: Any) -> Tensor:
-        try:
-            return NotImplemented if other is None else apply_to_pair(primitive, self, other)
-        except TypeError:
-            return NotImplemented
-
-    def on_the_right(self: Tensor, other: Any) -> Tensor:
-        try:
-            return NotImplemented if other is None else primitive.apply(other, self)
-        except TypeError:
-            return NotImplemented
-
-    return on_the_left, on_the_right
+    operator = as_operator(primitive)
+    return operator, lambda self, other: operator(other, self)
 
 
 def check_not_both(name: str, **given: bool) -> None:

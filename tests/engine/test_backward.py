@@ -335,3 +335,37 @@ def test_operators_on_like_tensors_agree_with_the_functions(name):
         (result * 3).backward()
         wanted = [expected[at].detach(), *(row.grad[at] for row in rows)]
         torch.testing.assert_close([result.detach(), a.grad, b.grad], wanted, equal_nan=True)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", ["add", "sub", "mul", "truediv", "floordiv", "mod", "pow"])
+@pytest.mark.parametrize("number", [-2, 0, 0.5, 2, 3, 2.0, 1e300, float("nan")])
+@pytest.mark.parametrize("reflected", [False, True])
+def test_operators_with_a_number_agree_with_the_long_way(name, number, reflected):
+    def with_number(x):
+        return getattr(operator, name)(*((number, x) if reflected else (x, number)))
+
+    assert_shortcut_changes_nothing(with_number)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "name", ["neg", "abs", "relu", "exp", "log", "sqrt", "rsqrt", "sigmoid", "tanh", "asin"]
+)
+def test_curves_agree_with_the_long_way(name):
+    assert_shortcut_changes_nothing(getattr(torch, name))
+
+
+def assert_shortcut_changes_nothing(function):
+    """A view never takes the shortcut."""
+    values = [-float("inf"), -2.0, -0.0, 0.5, 2.0, 3.0, 1e30, float("inf"), float("nan")]
+    row = leaf(torch, values)
+    expected = function(row[:])
+    (expected * 3).backward()
+    for index in [..., *range(len(values))]:
+        x = row.detach()[index].clone().requires_grad_()
+        result = function(x)
+        (result * 3).backward()
+        assert result.grad_fn.name() == expected.grad_fn.name()
+        wanted = [expected.detach()[index], row.grad[index]]
+        torch.testing.assert_close([result.detach(), x.grad], wanted, equal_nan=True)

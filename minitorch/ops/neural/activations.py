@@ -11,6 +11,7 @@ from minitorch.engine.grad_fn import printed_as
 from minitorch.engine.joint import Joint
 from minitorch.engine.primitive import Primitive
 from minitorch.engine.rules import Rule
+from minitorch.engine.shortcut import Curve
 from minitorch.engine.writes import update
 from minitorch.kernels import activations as kernels
 from minitorch.kernels.blocked import by_elements
@@ -37,7 +38,7 @@ def relu(input: Tensor, inplace: bool = False) -> Tensor:
     return update(input, RELU.apply) if inplace else RELU.apply(input)
 
 
-RELU = Primitive(
+RELU = Curve(
     "relu",
     lambda xp, input: kernels.positive_part(xp, input),
     promote=Promote.COMMON,

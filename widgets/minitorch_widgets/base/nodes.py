@@ -26,7 +26,7 @@ def written_since(node: Node, at: int) -> bool:
 def copied(
     nodes: Sequence[Node],
     op_for: Callable[[Node], Operation],
-    values_for: Callable[[Node], list[Any]] = lambda node: node.values,
+    values_for: Callable[[Node], Sequence[Any]] = lambda node: node.values,
 ) -> dict[Node, Node]:
     """A copy of each node, oldest first, that no backward pass has freed and no hook watches."""
     copies: dict[Any, Node] = {}

@@ -7,6 +7,7 @@ later result that was kept comes out the same.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 from minitorch import backend
@@ -73,7 +74,7 @@ class Audit:
             found = self.results.get(edge)
         elif not overwritten(node, at) and (variable := self.names.holding(node.versions[at], value)):
             found = variable[1].raw
-        return Dropped(value.shape, value.dtype) if found is None else found.astype(value.dtype, copy=False)
+        return Dropped(value) if found is None else found.astype(value.dtype, copy=False)
 
     def rerun(self, node: Node) -> None:
         op = node.op.original if isinstance(node.op, Substitute) else node.op
@@ -131,7 +132,7 @@ class Audit:
         seen = note.arguments[at]
         return seen is not None and seen.dtype == value.dtype and not seen.shows(value)
 
-    def values(self, node: Node) -> list[Any]:
+    def values(self, node: Node) -> Sequence[Any]:
         """A node's values, with those that it dropped put back where that can be done."""
         return self.reruns[node] if node in self.reruns and node in self.agreed else node.values
 

@@ -70,7 +70,8 @@ class Swapper(Watcher):
         # The built-in rule may have needed less than the student's does.
         for at, tensor in [*enumerate(args), (op.out_position, result)]:
             if isinstance(node.values[at], Dropped):
-                node.values[at], node.holds_large = tensor.raw, True
+                node.replace(at, tensor.raw, node.versions[at])
+                node.holds_large = True
 
 
 class Substitute(Operation):
