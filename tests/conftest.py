@@ -17,6 +17,7 @@ ON_EVERY_DEVICE = (
     "tests/data/",
     "tests/distributions/",
     "tests/engine/",
+    "tests/kernels/test_large.py",
     "tests/nn/",
     "tests/ops/",
     "tests/optim/test_rules.py",

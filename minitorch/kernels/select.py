@@ -1,7 +1,8 @@
-"""`where` without a branch for each element."""
+"""`where` and its relatives, without a branch for each element."""
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
@@ -27,3 +28,20 @@ def select(xp: Namespace, condition: Array, input: Any, other: Any) -> Array:
     result = (chosen ^ otherwise) * condition
     result ^= otherwise
     return result.view(dtype)
+
+
+def leak(xp: Namespace, values: Array, input: Array, slope: Any) -> Array:
+    """The values, times `slope` wherever the input is not positive."""
+    if xp is not np or input.size < WORTHWHILE or type(slope) is not float or not 0 <= slope <= 1:
+        return select(xp, input > 0, values, values * slope)
+    factors = (input > 0).astype(values.dtype)
+    factors.clip(slope, 1.0, out=factors)
+    factors *= values
+    return factors
+
+
+def clipped(input: Array, low: Any, high: Any) -> Array:
+    """`input.clip(low, high)`. Given both bounds NumPy is slower to start, but then runs four times as fast."""
+    if input.size < 4 * WORTHWHILE or input.dtype.kind != "f":
+        return input.clip(low, high)
+    return input.clip(-math.inf if low is None else low, math.inf if high is None else high)

@@ -38,13 +38,6 @@ def sum_over(array: Array, axes: Shape, keepdims: bool = False) -> Array:
     return np.asarray(total.reshape(kept), order="C")
 
 
-def running_sum(array: Array, axis: int) -> Array:
-    """`cumsum`, with float32 totals kept in float64 on the way."""
-    wide = np.float64 if array.dtype == np.float32 else array.dtype
-    # Converting first is several times quicker than letting `cumsum` do it as it goes.
-    return array.astype(wide).cumsum(axis, wide).astype(array.dtype, order="C", copy=False)
-
-
 def _sum_in_memory_order(array: np.ndarray, axes: Shape) -> np.ndarray:
     if not array.flags.c_contiguous:
         order = memory_order(array)

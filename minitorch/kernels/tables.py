@@ -1,14 +1,17 @@
-"""The gradient of looking things up: rows in a table, or elements at any index of arrays."""
+"""Looking things up, and its gradient: rows in a table, or elements at any index of arrays."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from minitorch.backend import Array, Namespace, is_array
+from minitorch.kernels.copies import in_row_order
 from minitorch.kernels.scatter import add_rows
+from minitorch.kernels.sums import FEW
 
 # Below this many values, adding them one at a time is quicker than sorting them first.
 WORTH_SORTING = 1 << 15
@@ -16,19 +19,59 @@ WORTH_SORTING = 1 << 15
 ALPHABET, WORTH_MULTIPLYING = 128, 1 << 24
 
 
+def pick_at(xp: Namespace, input: Array, index: tuple[Any, ...]) -> Array:
+    """`input[index]`, for indices that are known to be in range and not negative.
+
+    NumPy's `take`, which follows one array of indices, is several times quicker than its general indexing.
+    """
+    if (axis := _only_axis(index)) is not None and input.flags.c_contiguous:
+        return input.take(index[axis], axis)
+    if input.flags.c_contiguous and all(map(is_array, index)) and max(each.size for each in index) > FEW:
+        return input.take(_rows(index, input.shape))
+    return xp.asarray(input[index], order="C")
+
+
 def spread_at(xp: Namespace, values: Array, index: tuple[Any, ...], shape: tuple[int, ...]) -> Array:
     """Zeros of the given shape, with `values` added at `index`."""
+    if (axis := _only_axis(index)) and index[axis].ndim == 1:
+        turned = list(shape)
+        turned[0], turned[axis] = shape[axis], shape[0]
+        total = spread_at(
+            xp, in_row_order(values.swapaxes(0, axis), values.dtype), index[axis:], tuple(turned)
+        )
+        return in_row_order(total.swapaxes(0, axis), total.dtype)
     leading = index[:-1] if index[-1] is ... else index
-    if not all(is_array(each) and each.dtype == np.int64 for each in leading):
+    if not all(map(_holds_positions, leading)):
         positions = xp.arange(math.prod(shape)).reshape(shape)[index]
         return add_rows(xp, xp.asarray(positions), xp.asarray(values), math.prod(shape)).reshape(shape)
-    # The axes that are indexed make one long axis of rows.
-    rows = leading[0] % shape[0]
-    for indices, length in zip(leading[1:], shape[1:]):
-        rows = rows * length + indices % length
-    rows, table = xp.asarray(rows).reshape(-1), shape[: len(leading)]
+    rows = xp.asarray(_rows(list(map(_from_the_front, leading, shape)), shape)).reshape(-1)
     matrix = xp.asarray(values).reshape(len(rows), math.prod(shape[len(leading) :]))
-    return sum_by_index(xp, rows, matrix, math.prod(table)).reshape(shape)
+    return sum_by_index(xp, rows, matrix, math.prod(shape[: len(leading)])).reshape(shape)
+
+
+def _holds_positions(item: Any) -> bool:
+    return is_array(item) and item.dtype == np.int64
+
+
+def _only_axis(index: tuple[Any, ...]) -> int | None:
+    """The axis of an index such as `[:, :, positions, ...]`."""
+    if len(index) < 2 or index[-1] is not ... or not _holds_positions(index[-2]):
+        return None
+    return len(index) - 2 if all(type(each) is slice and each == slice(None) for each in index[:-2]) else None
+
+
+def _from_the_front(indices: Array, length: int) -> Array:
+    # Looking for a negative index is ten times quicker than a remainder, but would make a GPU wait.
+    plain = indices.size > FEW and type(indices) is np.ndarray and indices.min() >= 0
+    return indices if plain else indices % length
+
+
+def _rows(index: Sequence[Array], shape: tuple[int, ...]) -> Array:
+    """The axes that are indexed make one long axis of rows. These are the places along that."""
+    rows = index[0]
+    for indices, length in zip(index[1:], shape[1:]):
+        rows = rows * length + indices
+    return rows
 
 
 def sum_by_index(xp: Namespace, indices: Array, values: Array, count: int) -> Array:

@@ -11,7 +11,7 @@ from minitorch.engine.grad_fn import printed_as
 from minitorch.engine.primitive import Primitive
 from minitorch.engine.rules import Rule
 from minitorch.engine.wrapping import is_tensor, wrap
-from minitorch.kernels.select import select
+from minitorch.kernels.select import clipped, select
 from minitorch.ops.construction import checked_number
 from minitorch.ops.creation import ones
 from minitorch.ops.public import Operand, op
@@ -153,7 +153,7 @@ def _clamp_by_max(xp: Namespace, grad: Array, input: Array, min: Any, max: Array
 
 CLAMP = Primitive(
     "clamp",
-    lambda xp, input, min, max: input.clip(min, max),
+    lambda xp, input, min, max: clipped(input, min, max),
     grad_fn=lambda node: "ClampBackward0" if any(node.versions[1:3]) else "ClampBackward1",
     promote=Promote.COMMON,
     input=Rule("grad where min ≤ input ≤ max", _clamp_by_input),

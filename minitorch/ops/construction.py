@@ -94,10 +94,15 @@ def frombuffer(buffer: Any, *, dtype: dtypes.dtype, count: int = -1, offset: int
     return wrap(np.frombuffer(buffer, dtype.numpy, count, offset))
 
 
+_LARGEST_HALF = 65504  # Every floating-point type holds a number up to this.
+
+
 def checked_number(number: Any, to: dtype) -> Any:
     """One number in the given type, or an error if it does not belong there."""
     if not is_number(number):
         raise TypeError(f"Expected a number, but got {number!r}.")
+    if to.is_floating_point and abs(number) <= _LARGEST_HALF:
+        return float(number)
     if to.kind is Kind.INTEGER:
         _check_range(number, number, to)
     converted = backend.quietly(convert, number, to)

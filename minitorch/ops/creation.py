@@ -159,6 +159,8 @@ def empty_like(
     input: Tensor, *, memory_format: MemoryFormat = preserve_format, **options: Unpack[Options]
 ) -> Tensor:
     """An unfilled tensor with the input's shape, layout, dtype and device."""
+    if memory_format is preserve_format and input.raw.flags.c_contiguous:
+        return create(lambda xp, type: xp.empty(input.raw.shape, type), **_as_for(input, options))
     order = memory_format.order_for(input.raw)
     shape = [input.shape[axis] for axis in order]
     return create(lambda xp, type: xp.empty(shape, type).transpose(undoing(order)), **_as_for(input, options))

@@ -27,8 +27,9 @@ class Term(NamedTuple):
     def arranged(self, *groups: list[str]) -> Tensor:
         """The tensor with its dimensions in the order of the groups, and each group merged into one."""
         lengths = dict(zip(self.labels, self.tensor.shape))
-        moved = self.tensor.permute([self.labels.index(label) for group in groups for label in group])
-        return moved.reshape([math.prod(lengths[label] for label in group) for group in groups])
+        order = [self.labels.index(label) for group in groups for label in group]
+        moved = self.tensor if order == sorted(order) else self.tensor.permute(order)
+        return _reshaped(moved, [math.prod([lengths[label] for label in group]) for group in groups])
 
     def keeping(self, needed: Collection[str]) -> Term:
         """Sum over every label that is not needed."""
@@ -38,6 +39,10 @@ class Term(NamedTuple):
         return Term(
             self.tensor.sum(dims, dtype=self.tensor.dtype), [each for each in self.labels if each in needed]
         )
+
+
+def _reshaped(tensor: Tensor, shape: list[int]) -> Tensor:
+    return tensor if tensor.shape == tuple(shape) else tensor.reshape(shape)
 
 
 @op
@@ -120,9 +125,9 @@ def _contract(a: Term, b: Term, needed: set[str]) -> Term:
     summed = [label for label in a.labels if label not in needed]
     rows = [label for label in a.labels if label not in b.labels]
     columns = [label for label in b.labels if label not in a.labels]
-    left, right = a.arranged(batch, rows, summed), b.arranged(batch, summed, columns)
+    stacked = [batch] if batch else []
+    left, right = a.arranged(*stacked, rows, summed), b.arranged(*stacked, summed, columns)
     lengths = dict(zip(a.labels + b.labels, a.tensor.shape + b.tensor.shape))
     labels = batch + rows + columns
-    return Term(
-        (left @ right if summed else left * right).reshape([lengths[label] for label in labels]), labels
-    )
+    product = left @ right if summed else left * right
+    return Term(_reshaped(product, [lengths[label] for label in labels]), labels)

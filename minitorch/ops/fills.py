@@ -157,7 +157,8 @@ def bernoulli_(self: Tensor, p: float | Tensor = 0.5, *, generator: Generator | 
         require(0 <= p <= 1, "A probability must be between 0 and 1", p)
         return _fill(self, generator, lambda stream, count: stream.coins(count, float(p)))
     require_float("bernoulli", p.dtype)
-    chances = p.detach().to(self.device).expand(self.shape).raw
+    p = p.detach().to(self.device)
+    chances = (p if p.shape == self.shape else p.expand(self.shape)).raw
     if chances.size and not 0 <= chances.min() <= chances.max() <= 1:
         raise RuntimeError(
             f"Probabilities must be between 0 and 1, but these run from {chances.min()} to {chances.max()}. "

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from minitorch.backend import Array, Namespace, memory_order
 from minitorch.engine.primitive import Primitive
+from minitorch.kernels.copies import in_row_order
 from minitorch.ops.arithmetic import PASS_ON
 from minitorch.ops.public import op
 from minitorch.shapes import undoing
@@ -67,8 +68,8 @@ def clone(input: Tensor, *, memory_format: MemoryFormat = preserve_format) -> Te
 
 def _clone(xp: Namespace, input: Array, order: list[int]) -> Array:
     if order == sorted(order):
-        return input.copy()
-    return input.transpose(order).copy().transpose(undoing(order))
+        return in_row_order(input, input.dtype)
+    return in_row_order(input.transpose(order), input.dtype).transpose(undoing(order))
 
 
 CLONE = Primitive("clone", _clone, input=PASS_ON)

@@ -12,7 +12,8 @@ from minitorch.engine.grad_fn import printed_as
 from minitorch.engine.gradients import unbroadcast
 from minitorch.engine.primitive import Primitive
 from minitorch.engine.rules import Rule
-from minitorch.kernels.sums import running_sum, sum_over
+from minitorch.kernels.scans import running_sum
+from minitorch.kernels.sums import sum_over
 from minitorch.ops.arithmetic import PASS_ON
 from minitorch.ops.indexing import along
 from minitorch.ops.joining import cat

@@ -11,6 +11,7 @@ from minitorch.engine.grad_fn import printed_as
 from minitorch.engine.primitive import Primitive
 from minitorch.engine.rules import Rule
 from minitorch.engine.views import SPREAD_REGION, Region, ViewPrimitive
+from minitorch.ops.indexing import along
 from minitorch.ops.public import op
 from minitorch.shapes import Shape, as_axis, as_shape, replaced
 
@@ -96,11 +97,19 @@ def unfold(input: Tensor, dimension: int, size: int, step: int) -> Tensor:
 @op
 def diagonal(input: Tensor, offset: int = 0, dim1: int = 0, dim2: int = 1) -> Tensor:
     """A view of a diagonal, as the last dimension. A positive offset is above the main one."""
-    if as_axis(dim1, input.ndim) == as_axis(dim2, input.ndim):
+    down, across = as_axis(dim1, input.ndim), as_axis(dim2, input.ndim)
+    if down == across:
         raise RuntimeError(f"A diagonal runs across two different dimensions, but got {dim1} and {dim2}.")
-    matrix = _unshared(input).movedim((dim1, dim2), (-2, -1))[..., max(-offset, 0) :, max(offset, 0) :]
-    shape, strides = matrix.shape, matrix.stride()
-    line = restrided(matrix, (*shape[:-2], min(shape[-2:])), (*strides[:-2], sum(strides[-2:])))
+    matrix = _unshared(input)
+    if offset:
+        matrix = matrix[along(across if offset > 0 else down, slice(abs(offset), None))]
+    shape, strides = matrix.raw.shape, matrix.stride()
+    others = [axis for axis in range(input.ndim) if axis not in (down, across)]
+    line = restrided(
+        matrix,
+        (*(shape[axis] for axis in others), min(shape[down], shape[across])),
+        (*(strides[axis] for axis in others), strides[down] + strides[across]),
+    )
     return printed_as(line, "DiagonalBackward0")
 
 

@@ -15,7 +15,7 @@ from minitorch.engine.shortcut import Curve
 from minitorch.engine.writes import update
 from minitorch.kernels import activations as kernels
 from minitorch.kernels.blocked import by_elements
-from minitorch.kernels.select import select
+from minitorch.kernels.select import leak, select
 from minitorch.ops.pointwise import SIGMOID
 from minitorch.ops.public import in_place, op
 from minitorch.ops.special import erf
@@ -53,20 +53,15 @@ def leaky_relu(input: Tensor, negative_slope: float = 0.01, inplace: bool = Fals
     return printed_as(result, "LeakyReluBackward1") if inplace else result
 
 
-def _leak(xp: Namespace, values: Array, input: Array, slope: Any) -> Array:
-    """The values, times `slope` wherever the input is not positive."""
-    return select(xp, input > 0, values, values * slope)
-
-
 LEAKY_RELU = Primitive(
     "leaky_relu",
     lambda xp, input, slope: (
-        xp.maximum(input, input * slope) if 0 < slope <= 1 else _leak(xp, input, input, slope)
+        xp.maximum(input, input * slope) if 0 < slope <= 1 else leak(xp, input, input, slope)
     ),
     promote=Promote.SAME_FLOAT,
     input=Rule(
         "grad where input > 0, else grad * slope",
-        lambda xp, grad, input, slope: _leak(xp, grad, input, slope),
+        lambda xp, grad, input, slope: leak(xp, grad, input, slope),
     ),
 )
 
@@ -85,12 +80,12 @@ def prelu(input: Tensor, weight: Tensor) -> Tensor:
 
 PRELU = Primitive(
     "prelu",
-    lambda xp, input, slope: _leak(xp, input, input, slope),
+    lambda xp, input, slope: leak(xp, input, input, slope),
     grad_fn="PreluKernelBackward0",
     promote=Promote.SAME_FLOAT,
     input=Rule(
         "grad where input > 0, else grad * slope",
-        lambda xp, grad, input, slope: _leak(xp, grad, input, slope),
+        lambda xp, grad, input, slope: leak(xp, grad, input, slope),
     ),
     slope=Rule(
         "grad * input where input ≤ 0", lambda xp, grad, input: select(xp, input > 0, 0, grad * input)
