@@ -6,12 +6,14 @@ import itertools
 import json
 import textwrap
 from pathlib import Path
-
-import nbformat
-from nbformat import NotebookNode
+from typing import TYPE_CHECKING
 
 from minitorch.course import CourseError
 from minitorch.serialization.atomic import replacing
+
+# nbformat can take most of a second to load, so only what reads or writes a notebook imports it.
+if TYPE_CHECKING:
+    from nbformat import NotebookNode
 
 
 def shipped_lessons() -> Path:
@@ -59,6 +61,8 @@ def select_notebooks(names: list[str]) -> list[Path]:
 
 def read_notebook(path: Path) -> NotebookNode:
     """Read and validate a notebook. The same file always gives the same cell ids."""
+    import nbformat
+
     try:
         content = json.loads(path.read_bytes())
         if content["nbformat"] != 4:
@@ -94,6 +98,8 @@ def _name_cells(notebook: NotebookNode) -> None:
 
 def notebook_bytes(notebook: NotebookNode) -> bytes:
     """The notebook as a file, the same on every system."""
+    import nbformat
+
     return (nbformat.writes(notebook) + "\n").encode()
 
 

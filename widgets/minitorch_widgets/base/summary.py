@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -63,28 +64,37 @@ def finite_part(array: Array) -> Array:
 
 def summarise(array: Array) -> Summary:
     """Describe a raw array, such as `tensor.raw`."""
-    xp, finite = backend.namespace_of(array), finite_part(array)
-    nans = 0 if finite.size == array.size else int(xp.isnan(as_floats(array)).sum())
-    counts = Summary(tuple(array.shape), array.dtype.name, nans, array.size - finite.size - nans)
-    if not finite.size:
-        return counts
-    low, high = float(finite.min()), float(finite.max())
+    xp, values = backend.namespace_of(array), as_floats(array).reshape(-1)
+    kind, nans, infinities = (tuple(array.shape), _name_of(array.dtype)), 0, 0
+    low, high = _extremes(values)
+    if not (math.isfinite(low) and math.isfinite(high)):  # A fault anywhere shows in one of these.
+        nans, values = int(xp.isnan(values).sum()), finite_part(values)
+        infinities, (low, high) = array.size - values.size - nans, _extremes(values)
+    if not values.size:
+        return Summary(*kind, nans, infinities)
     # Scaled to at most 1, so that the squares of an exploding or vanishing gradient stay in range.
     scale = max(-low, high) or 1.0
-    with np.errstate(under="ignore"):
-        scaled = finite / scale
-        mean = float(scaled.mean(dtype=np.float64))
-        scaled -= mean
-        scaled *= scaled
-        std = math.sqrt(float(scaled.mean(dtype=np.float64)))
-    return counts._replace(
-        zeros=int((finite == 0).sum()),
-        low=low,
-        high=high,
-        mean=mean * scale,
-        std=std * scale,
-        norm=math.hypot(mean, std) * math.sqrt(finite.size) * scale,
-    )
+    mean, std = backend.quietly(_mean_and_std, values, scale)
+    norm = math.hypot(mean, std) * math.sqrt(values.size) * scale
+    zeros = int(xp.count_nonzero(values == 0))
+    return Summary(*kind, nans, infinities, zeros, low, high, mean * scale, std * scale, norm)
+
+
+@cache
+def _name_of(dtype: np.dtype) -> str:
+    return dtype.name  # NumPy works this out afresh each time, which takes as long as a small reduction.
+
+
+def _extremes(values: Array) -> tuple[float, float]:
+    return (float(values.min()), float(values.max())) if values.size else (0.0, 0.0)
+
+
+def _mean_and_std(values: Array, scale: float) -> tuple[float, float]:
+    scaled = values / scale
+    mean = float(scaled.sum(dtype=np.float64)) / values.size
+    scaled -= mean
+    scaled *= scaled
+    return mean, math.sqrt(float(scaled.sum(dtype=np.float64)) / values.size)
 
 
 def histogram(array: Array, low: float, high: float, bins: int) -> list[int]:

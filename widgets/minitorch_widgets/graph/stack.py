@@ -5,9 +5,8 @@ from __future__ import annotations
 import linecache
 import re
 import sys
-from collections import ChainMap
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import islice
 from types import FrameType
 from typing import NamedTuple
 
@@ -46,13 +45,13 @@ class Call:
 
 def variables_of(frame: FrameType) -> dict[int, tuple[str, object]]:
     """The variables that a frame's code mentions, by the id of their values."""
-    code, values = frame.f_code, ChainMap(frame.f_locals, frame.f_globals)
-    mentioned = chain(code.co_varnames, code.co_cellvars, code.co_names)
-    return {
-        id(values[name]): (name, values[name])
-        for name in [*mentioned][::-1]
-        if name in values and name[0].isalpha()
-    }
+    code, local, shared = frame.f_code, frame.f_locals, frame.f_globals
+    found = {}
+    for name in reversed((*code.co_varnames, *code.co_cellvars, *code.co_names)):
+        scope = local if name in local else shared
+        if name in scope and name[0].isalpha():
+            found[id(scope[name])] = name, scope[name]
+    return found
 
 
 def detaching_line(tensor: Tensor) -> Line | None:
