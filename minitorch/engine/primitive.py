@@ -84,12 +84,12 @@ class Primitive(Operation):
         edges: list[Node | None] = []
         versions: list[Version | None] = []
         # The usual case, float32 on the CPU with plain numbers, needs no conversion.
-        odd = has_float32 = large = needs_grad = False
+        odd = has_float32 = large = False
         for arg in args:
             if isinstance(arg, tensors.Tensor):
-                if arg._view is not None:
+                if arg._view:
                     arg._view.refresh(arg)
-                raw, edge = arg.raw, arg._node
+                raw = arg.raw
                 if type(raw) is not ndarray:
                     odd = True
                 elif raw.dtype is FLOAT32:
@@ -98,20 +98,18 @@ class Primitive(Operation):
                     odd = True
                 if raw.size > SMALL:
                     large = True
-                if edge is not None:
-                    needs_grad = True
                 values.append(raw)
-                edges.append(edge)
+                edges.append(arg._node)
                 versions.append(arg._writes)
             else:
-                if type(arg) is not float and type(arg) is not int and len(values) in self.operands:
-                    odd = odd or arg is not None
+                if arg is not None and len(values) in self.operands and type(arg) not in (int, float):
+                    odd = True
                 values.append(arg)
                 edges.append(None)
                 versions.append(None)
 
         xp, round_to = np, None
-        if odd or (self.promote and not has_float32):
+        if odd or (not has_float32 and self.promote):
             xp = backend.common_namespace(self.name, values)
             if xp is not np and (moved := operands.moved(args)):
                 return self.apply(*moved)
@@ -119,7 +117,7 @@ class Primitive(Operation):
         try:
             if xp is not np and self.elementwise:
                 out = keeping_layout(self.forward, xp, *values)
-            elif xp is np and large and self.promote:
+            elif large and xp is np and self.promote:
                 out = quiet_context().run(run_large, self.forward, self.elementwise, *values)
             else:
                 out = quiet_context().run(self.forward, xp, *values)
@@ -131,17 +129,18 @@ class Primitive(Operation):
             out, *kept = out
         if type(out) not in ARRAY_TYPES:
             out = xp.asarray(out)  # NumPy turns a 0-d result into a scalar, which cannot be written to.
-        result = wrap(out if round_to is None else operands.rounded(out, round_to))
-        if needs_grad and self.differentiable and modes.grad_enabled:
+        result = wrap(operands.rounded(out, round_to) if round_to else out)
+        if any(edges) and self.differentiable and modes.grad_enabled:
             values.append(out)
             versions.append(result._writes)
-            if kept:
-                values += kept
-                versions += [None] * len(kept)
-            result._node = node = Node(self, edges, values, versions, result.raw, xp)
-            if large or out.size > SMALL or kept:
-                node.drop_large()
-        if modes.observer is not None:
+            for each in kept:
+                values.append(each)
+                versions.append(None)
+                large = large or getattr(each, "size", 0) > SMALL
+            result._node = Node(self, edges, values, versions, result.raw, xp)
+            if large or out.size > SMALL:
+                result._node.drop_large()
+        if modes.observer:
             modes.observer.op_ran(self, args, result)
         return result
 
@@ -155,9 +154,10 @@ class Primitive(Operation):
     def backward(
         self, node: Node, grad: Array, edges: Sequence[Node | None], xp: Namespace
     ) -> list[tuple[int, Array]]:
-        values = node.values
-        if node.released or clock.last_write > node.made_at or xp is not node.xp or grad.itemsize == 2:
+        values, rules = node.values, self.rules
+        if xp is not np or node.released or clock.last_write > node.made_at or grad.itemsize == 2:
             grad, values = self.prepare(node, grad, edges, xp)
+            rules = rules if xp is np or xp is not node.xp else self.gpu_rules
         given: list[Any] = [xp, grad, None, *values]
         if type(grad) is float32:
             # NumPy multiplies one of its scalars by another ten times faster than by a 0-d array.
@@ -165,11 +165,9 @@ class Primitive(Operation):
                 if type(given[slot]) is ndarray:
                     given[slot] = given[slot][()]
         sent = []
-        for position, rule in self.rules if xp is np or xp is not node.xp else self.gpu_rules:
-            edge = edges[position]
-            if edge is not None:
-                given[2] = edge.shape
-                pick = rule.pick
+        for position, rule in rules:
+            if edge := edges[position]:
+                given[2], pick = edge.shape, rule.pick
                 sent.append((position, rule.compute(*pick(given))))
         return sent
 

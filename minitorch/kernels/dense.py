@@ -13,7 +13,7 @@ from minitorch.kernels.blocked import over_slices
 from minitorch.kernels.sums import RUN, cached_ones, sum_over
 from minitorch.kernels.threads import spread
 
-# Up to this many results, how soon a product starts matters more than how fast it runs.
+# Up to this many elements, how soon a product starts matters more than how fast it runs.
 BRIEF = 1 << 13
 # From this many elements, the BLAS takes noticeably long to rearrange a transposed matrix.
 BULKY = 1 << 14
@@ -24,12 +24,15 @@ TILE = 1024
 
 
 def product(left: Array, right: Array) -> Array:
-    """`left @ right`, for matrices."""
+    """`left @ right`, for a matrix on the right."""
+    if left.ndim != 2:
+        # This is one large product, where NumPy would loop over many small ones.
+        return product(as_rows(left), right).reshape(*left.shape[:-1], right.shape[1])
     if type(left) is not ndarray:
         return left @ right
-    rows, (inner, columns) = len(left), right.shape
-    if rows * columns <= BRIEF and inner * columns < BULKY:
+    if left.size <= BRIEF and right.size <= BRIEF:
         return left.dot(right)
+    rows, (inner, columns) = len(left), right.shape
     if (
         right.size >= BULKY
         and 4 < rows <= min(columns // 4, 100)
@@ -62,7 +65,7 @@ def _bands(length: int, at_least: int) -> list[slice]:
 def batched_product(left: Array, right: Array) -> Array:
     """`left @ right`, for any shapes that `@` takes."""
     if right.ndim == 2 and left.ndim >= 2:
-        return product(left, right) if left.ndim == 2 else each_row_times(left, right)
+        return product(left, right)
     alike = type(left) is ndarray and left.ndim > 2 and left.shape[:-2] == right.shape[:-2]
     if not alike or left.size * right.shape[-1] < SHARED:
         return left @ right
@@ -78,13 +81,6 @@ def as_rows(array: Array) -> Array:
     return array if array.ndim == 2 else array.reshape(math.prod(array.shape[:-1]), array.shape[-1])
 
 
-def each_row_times(array: Array, matrix: Array) -> Array:
-    """`array @ matrix` as one large product, where NumPy would loop over many small ones."""
-    if array.ndim == 2:
-        return product(array, matrix)
-    return product(as_rows(array), matrix).reshape(*array.shape[:-1], matrix.shape[1])
-
-
 def row_sum(array: Array) -> Array:
     """The sum along the last axis, which stays with a length of 1."""
     if type(array) is not ndarray:
@@ -94,7 +90,7 @@ def row_sum(array: Array) -> Array:
     column = cached_ones((array.shape[-1], 1), array.dtype)
     if array.ndim == 2:
         return array.dot(column)
-    return each_row_times(array, column) if array.flags.c_contiguous else array @ column
+    return product(array, column) if array.flags.c_contiguous else array @ column
 
 
 def total_of(vector: Array) -> Array:

@@ -57,7 +57,7 @@ def largest(xp: Namespace, input: Array, table: Table) -> tuple[Array, Array]:
         used = block.stop - block.start
         # The table is known to be right, and "wrap" spares NumPy from checking it.
         values = planes[block].take(positions[:, :used], mode="wrap")
-        best = _largest(values, 0, None, out[block])
+        best = _largest(values, out=out[block])
         # This is argmax, which NumPy finds slowly along a short axis.
         rank = _largest((values == best).view(np.uint8) * ranks[:, :used])
         np.subtract(table.span, rank, winners[block])

@@ -47,9 +47,9 @@ def normalise_last(
         centred, part = rows[block], out[block]
         if centre:
             mean[block] = row_sum(centred)[:, 0] / width
-            centred = xp.subtract(centred, _outer(xp, mean[block], None, width), out=part)
+            centred = xp.subtract(centred, mean[block, None], out=part)
         rstd[block] = (_row_dots(xp, centred, centred) / width + eps) ** -0.5
-        xp.multiply(centred, _outer(xp, rstd[block], weight, width), out=part)
+        xp.multiply(centred, _outer(rstd[block], weight), out=part)
         if bias is not None:
             part += bias.ravel()
 
@@ -80,13 +80,13 @@ def last_gradient(
 
     def fill(block: slice) -> tuple[Array, Array]:
         incoming, part, scale = xp.ascontiguousarray(grad[block]), out[block], rstd[block]
-        centred = rows[block] if mean is None else rows[block] - _outer(xp, mean[block], None, width)
+        centred = rows[block] if mean is None else rows[block] - mean[block, None]
         product = xp.multiply(incoming, centred, out=part)
         by_weight, slope = scale @ product, row_means(product) * scale * scale * scale
-        xp.multiply(incoming, _outer(xp, scale, weight, width), out=part)
-        part -= xp.multiply(centred, _outer(xp, slope, None, width), out=None if mean is None else centred)
+        xp.multiply(incoming, _outer(scale, weight), out=part)
+        part -= xp.multiply(centred, slope[:, None], out=None if mean is None else centred)
         if mean is not None:
-            part -= _outer(xp, row_means(incoming) * scale, None, width)
+            part -= (row_means(incoming) * scale)[:, None]
         return by_weight, column_sum(incoming)
 
     by_weight, by_bias = _totals(fill, rows)
@@ -243,12 +243,6 @@ def _row_dots(xp: Namespace, first: Array, second: Array) -> Array:
     return np.vecdot(first, second) if xp is np else (first * second).sum(-1)
 
 
-def _outer(xp: Namespace, column: Array, row: Array | None, width: int) -> Array:
-    """`column[:, None] * row`, or with no row, something that broadcasts like `column[:, None]`."""
-    if xp is not np or len(column) * width < 8192:
-        return column[:, None] if row is None else column[:, None] * row
-    # The BLAS writes this out faster than NumPy broadcasts along short rows. NumPy hands it over only if the
-    # inner size is 2 or more, hence the zeros.
-    left, right = np.zeros((len(column), 2), column.dtype), np.zeros((2, width), column.dtype)
-    left[:, 0], right[0] = column, 1 if row is None else row
-    return left @ right
+def _outer(column: Array, row: Array | None) -> Array:
+    """`column[:, None] * row`, which the BLAS writes out faster than NumPy broadcasts along short rows."""
+    return column[:, None] if row is None else column[:, None].dot(row[None])

@@ -10,7 +10,7 @@ from minitorch.engine.node import Node
 from minitorch.engine.primitive import Primitive
 from minitorch.engine.rules import Rule
 from minitorch.engine.wrapping import is_tensor, not_a_tensor
-from minitorch.kernels.dense import as_rows, column_sum, each_row_times, product
+from minitorch.kernels.dense import as_rows, column_sum, product
 from minitorch.ops.autocast import autocast_lower
 from minitorch.ops.public import op
 from minitorch.promotion import Promote
@@ -37,7 +37,7 @@ def linear(input: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
 def _linear(xp: Namespace, input: Array, weight: Array, bias: Array | None) -> Array:
     if weight.ndim != 2:
         raise ValueError("the weight must be a matrix")
-    out = each_row_times(input, weight.T)
+    out = product(input, weight.T)
     if bias is not None:
         out += bias
     return out
@@ -78,7 +78,7 @@ LINEAR = Primitive(
     grad_fn=_name_in_pytorch,
     promote=Promote.SAME,
     explain=_explain,
-    input=Rule("grad @ weight", lambda grad, weight: each_row_times(grad, weight)),
+    input=Rule("grad @ weight", lambda grad, weight: product(grad, weight)),
     weight=Rule("grad.T @ input", lambda grad, input: product(as_rows(grad).T, as_rows(input))),
     bias=Rule(
         "grad, summed over the batch",
