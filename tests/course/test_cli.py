@@ -3,6 +3,7 @@
 import itertools
 import json
 import os
+import socket
 import subprocess
 import sys
 import time
@@ -59,6 +60,11 @@ def test_only_lab_takes_unknown_options(tmp_path):
         main(["lessons", str(tmp_path), "--solve"])
 
 
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
 def test_lab_serves_student_copies_behind_a_token(tmp_path):
     source, runtime = write_lesson(tmp_path / "source" / "00-start.ipynb").parent, tmp_path / "runtime"
     ours = ["--dir", str(tmp_path / "mes leçons"), "--from", str(source)]
@@ -76,6 +82,9 @@ def test_lab_serves_student_copies_behind_a_token(tmp_path):
                 assert lab.poll() is None
                 time.sleep(0.1)
             server = json.loads(next(runtime.glob("jpserver-*.json")).read_bytes())
+            while not is_listening(server["port"]):  # That comes a moment later.
+                assert lab.poll() is None
+                time.sleep(0.1)
             address = f"http://127.0.0.1:{server['port']}/api/contents/00-start.ipynb"
             with opener.open(f"{address}?token={server['token']}") as response:
                 assert b"YOUR CODE HERE" in response.read()
