@@ -131,12 +131,12 @@ def of_widgets() -> None:
     import minitorch
     import minitorch_widgets as mw
 
-    def showing(widget: Callable[..., Any], *tensors: Any) -> Work:
-        return lambda: widget(*tensors)._repr_mimebundle_()
+    def showing(widget: Callable[..., Any], tensor: Any) -> Work:
+        return lambda: widget(tensor)._repr_mimebundle_()
 
     def diagnosing(n: int) -> Work:
         names = rnn(n)
-        return showing(mw.diagnose, names["loss"], names["Wh"])
+        return lambda: repr(mw.diagnose(names["loss"], names["Wh"]))
 
     programs = {
         "`recording()`, {} ops": (lambda n: mw.recording()(chain(minitorch, n)), 1000),
