@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import os
 import platform
 import statistics
 import subprocess
@@ -150,6 +151,8 @@ def main() -> None:
         "--all", dest="worst", action="store_const", const=None, default=20, help="list every operation"
     )
     options, started = parser.parse_args(), time.perf_counter()
+    # An installed package has its bytecode. Without it, every new process would be timed compiling the source.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     for name in options.only:
         if options.device == "cpu" or name in ("steps", "operations"):
             use_threads(1)
