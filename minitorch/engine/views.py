@@ -5,12 +5,17 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+from numpy import ndarray
+
 from minitorch import backend
 from minitorch.backend import Array, Namespace
+from minitorch.engine import operands
 from minitorch.engine.modes import modes
-from minitorch.engine.node import Node
+from minitorch.engine.node import SMALL, Node
 from minitorch.engine.primitive import Primitive
 from minitorch.engine.rules import Rule
+from minitorch.engine.wrapping import wrap
 from minitorch.kernels.scatter import add_rows, flat_positions
 
 if TYPE_CHECKING:
@@ -18,22 +23,36 @@ if TYPE_CHECKING:
 
 
 class ViewPrimitive(Primitive):
-    """A primitive whose result looks at the memory of its first argument."""
+    """A primitive whose result looks at the memory of its first argument. The others are settings."""
 
     may_copy = False
 
-    def apply(self, *args: Any) -> Tensor:
-        result, source = Primitive.apply(self, *args), args[0]
-        if self.may_copy and not _looks_into(result.raw, source.raw):
-            return result
-        result._writes = source._writes
-        if result._node is not None:
-            result._node.versions = (*result._node.versions[:-1], source._writes)
-        parent = source._view
-        if parent is None:
-            result._view = View(source, modes.grad_enabled)
+    def apply(self, source: Tensor, *settings: Any) -> Tensor:
+        """With no arithmetic to do, there are no types or devices to bring together."""
+        if source._view:
+            source._view.refresh(source)
+        raw, edge, parent, recording = source.raw, source._node, source._view, modes.grad_enabled
+        xp = np if type(raw) is ndarray else backend.namespace_of(raw)
+        try:
+            out = self.forward(xp, raw, *settings)
+        except (ValueError, TypeError, IndexError) as error:
+            raise operands.failure(self, [raw, *settings], error) from None
+
+        if self.may_copy and not _looks_into(out, raw):
+            result = wrap(out)
         else:
-            result._view = View(parent.base, modes.grad_enabled and parent.tracked)
+            result = wrap(out, None, source._writes)
+            result._view = (
+                View(parent.base, recording and parent.tracked) if parent else View(source, recording)
+            )
+        if edge and recording:
+            nothing = (None,) * len(settings)
+            versions = source._writes, *nothing, result._writes
+            result._node = Node(self, (edge, *nothing), (raw, *settings, out), versions, out, xp)
+            if raw.size > SMALL or out.size > SMALL:
+                result._node.drop_large()
+        if modes.observer:
+            modes.observer.op_ran(self, (source, *settings), result)
         return result
 
 
@@ -71,12 +90,12 @@ class View:
 
 def node_for(op: Primitive, result: Tensor, args: list[Any]) -> Node:
     """The node that `op` would have recorded, for a result that is in place already."""
-    *operands, region = args
+    *inputs, region = args
     node = Node(
         op,
-        [*(each._node for each in operands), None],
-        [*(each.raw for each in operands), region, result.raw],
-        [*(each._writes for each in operands), None, result._writes],
+        [*(each._node for each in inputs), None],
+        [*(each.raw for each in inputs), region, result.raw],
+        [*(each._writes for each in inputs), None, result._writes],
         result.raw,
         backend.namespace_of(result.raw),
     )

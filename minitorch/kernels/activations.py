@@ -57,10 +57,20 @@ def softplus(xp: Namespace, x: Array) -> Array:
     return result
 
 
-def silu(xp: Namespace, x: Array) -> Array:
+def silu(xp: Namespace, x: Array) -> tuple[Array, Array]:
+    """x * σ(x), and σ(x)."""
     denominator = xp.exp(-x)
     denominator += 1
-    return x / denominator
+    return x / denominator, 1 / denominator
+
+
+def silu_gradient(xp: Namespace, grad: Array, x: Array, gate: Array) -> Array:
+    slope = 1 - gate
+    slope *= x
+    slope += 1
+    slope *= gate
+    slope *= grad
+    return slope
 
 
 def gelu(xp: Namespace, x: Array, rough: bool) -> tuple[Array, Array]:

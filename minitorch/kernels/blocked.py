@@ -27,6 +27,8 @@ R = TypeVar("R")
 
 # The elements in a block. A few float32 arrays of this size fit in a core's own cache.
 BLOCK = 1 << 16
+# Up to this many elements, copying the blocks' results into place costs more than the cache saves.
+WORTH_CUTTING = 5 * BLOCK
 # With fewer elements than this, waking a thread costs more than it saves on a formula of one step.
 LARGE = 1 << 20
 # The same for a longer formula, in blocks.
@@ -43,7 +45,7 @@ def by_elements(formula: Formula, *values: Any, **settings: Any) -> Any:
     """
     if _on_gpu(values):
         return _fused(formula, **settings)(*values)
-    if not _exceeds(values, 2 * BLOCK):
+    if not _exceeds(values, WORTH_CUTTING):
         return formula(np, *values, **settings)
     return _assemble(partial(formula, **settings), values, BLOCK)
 
@@ -65,7 +67,7 @@ def by_rows(formula: Formula, *values: Any, **settings: Any) -> Any:
     """
     if _on_gpu(values):
         return formula(backend.load_cupy(), *values, **settings)
-    if not _exceeds(values, 2 * BLOCK):
+    if not _exceeds(values, WORTH_CUTTING):
         return formula(np, *values, **settings)
     return _assemble(partial(formula, **settings), values, BLOCK, whole_axes=1)
 

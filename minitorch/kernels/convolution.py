@@ -72,7 +72,8 @@ def weight_gradient(xp: Namespace, images: Array, grad: Array, windows: Windows,
     in_strips = _suits_strips(xp, images, channels=5)
     if in_strips:
         cost = groups * taps * places // windows.kernel[0]
-        batches = _batches(xp, len(images), cost, max(1, 256 // math.prod(windows.counts[1:])))
+        # Products that are narrower than 256 columns would lose more than the cache saves.
+        batches = _batches(xp, len(images), min(cost, CPU_COLUMNS * math.prod(windows.counts[1:]) // 512))
     else:
         batches = _batches(xp, len(images), taps * (groups * places + shape[0]))
 
@@ -141,7 +142,11 @@ def _suits_strips(xp: Namespace, images: Array, channels: int) -> bool:
 
 @lru_cache(maxsize=256)
 def _batches(xp: Namespace, count: int, cost: int, multiple: int = 1) -> list[slice]:
-    """Divide images, which need `cost` elements each, into batches. Only the last may fall short of `multiple`."""
-    step = max(1, (CPU_COLUMNS if xp is np else GPU_COLUMNS) // (cost * multiple)) * multiple
-    edges = sorted({*range(0, count, step), count - count % multiple, count})
+    """Divide images, which need `cost` elements each, into batches. Only the last may fall short of `multiple`.
+
+    They are even in size and in number, so that neither of two threads is left waiting for the other.
+    """
+    units, room = count // multiple, CPU_COLUMNS if xp is np else GPU_COLUMNS
+    parts = 1 if count * cost <= room else min(units, 2 * -(-count * cost // (2 * room))) or 1
+    edges = sorted({*(units * part // parts * multiple for part in range(parts + 1)), count})
     return list(itertools.starmap(slice, itertools.pairwise(edges)))

@@ -18,7 +18,9 @@ BRIEF = 1 << 13
 # From this many elements, the BLAS takes noticeably long to rearrange a transposed matrix.
 BULKY = 1 << 14
 # From this many multiplications, a product takes long enough to be worth waking another thread for.
-SHARED = 1 << 25
+SHARED = 1 << 24
+# How many multiplications one thread does while another wakes.
+HEAD_START = 1 << 22
 # The BLAS rearranges both operands for each tile of such a product, so tiles are no smaller than they need be.
 TILE = 1024
 
@@ -51,14 +53,18 @@ def _shared_product(left: ndarray, right: ndarray) -> ndarray:
     """`left @ right`, in two or more tiles. They do not depend on the number of threads, so nor does the result."""
     rows, columns = len(left), right.shape[1]
     out = np.empty((rows, columns), left.dtype)
-    tiles = itertools.product(_bands(rows, 1 + (rows >= columns)), _bands(columns, 1 + (rows < columns)))
+    # Of two tiles the caller's is the larger, since the other thread has to be woken first.
+    lead = HEAD_START / (rows * right.size)
+    tiles = itertools.product(
+        _bands(rows, 1 + (rows >= columns), lead), _bands(columns, 1 + (rows < columns), lead)
+    )
     spread(lambda tile: np.matmul(left[tile[0]], right[:, tile[1]], out=out[tile]), list(tiles))
     return out
 
 
-def _bands(length: int, at_least: int) -> list[slice]:
+def _bands(length: int, at_least: int, lead: float) -> list[slice]:
     count = at_least * max(1, length // (at_least * TILE))
-    width = -(-length // (count * 16)) * 16
+    width = math.ceil(length * (1 + lead * (count == 2)) / (count * 16)) * 16
     return [slice(start, start + width) for start in range(0, length, width)]
 
 

@@ -91,7 +91,7 @@ def to_winners(xp: Namespace, grad: Array, winners: Array, table: Table) -> Arra
 
 
 def _planes_in_block(table: Table) -> int:
-    return max(1, BLOCK // max(table.positions.size, 1))
+    return max(1, 2 * BLOCK // max(table.positions.size, 1))
 
 
 def _blocks(planes: int, table: Table) -> list[slice]:

@@ -16,6 +16,7 @@ from functools import lru_cache
 import numpy as np
 
 from minitorch.kernels.blocked import BLOCK
+from minitorch.kernels.copies import in_row_order
 from minitorch.kernels.sums import sum_over
 from minitorch.kernels.threads import blas
 from minitorch.kernels.windows import Windows, copy_into, dense, padded, sliding_axes, strided
@@ -56,13 +57,20 @@ def _tile(filters: int, taps: int, row: int) -> tuple[int, int, int]:
     With AVX-512, OpenBLAS multiplies small matrices where they lie, without repacking them. That is about half
     as fast again if the columns are a multiple of 32, so it is worth adding a few and splitting up the filters.
     """
-    if row <= 128 and _has_small_products():
-        width = -(-row // 32) * 32 if row >= 32 else min(64, 96, key=lambda width: width % row / width)
-        for height in range(min(filters, _SMALL_PRODUCT // (taps * width)), min(filters, 8) - 1, -1):
-            if filters % height == 0:
-                return width // row, width, height
+    width = -(-row // 32) * 32 if row >= 32 else min(64, 96, key=lambda width: width % row / width)
+    if row <= 128 and (height := _small_height(filters, taps * width)):
+        return width // row, width, height
     abreast = max(1, (64 if filters * taps < BLOCK // 4 else 256) // row)
     return abreast, abreast * row, filters
+
+
+@lru_cache(maxsize=256)
+def _small_height(rows: int, cost: int) -> int | None:
+    """How many rows, of `cost` multiplications each, to take at a time for every product to count as small."""
+    if not _has_small_products():
+        return None
+    heights = range(min(rows, _SMALL_PRODUCT // cost), min(rows, 8) - 1, -1)
+    return next((height for height in heights if rows % height == 0), None)
 
 
 def _has_small_products() -> bool:
@@ -74,10 +82,14 @@ def weight_gradient(images: np.ndarray, grad: np.ndarray, windows: Windows, grou
     width = len(images) * math.prod(windows.counts[1:])
     columns = _columns(images, windows, groups, len(images), width)[0]
     _, rows, taps, _ = columns.shape
-    grads = dense(np, _by_row(grad, groups, len(images))).reshape(groups, rows, -1, width).swapaxes(2, 3)
+    # With the filters last, both matrices are in rows, which is how the routine for small products wants them.
+    by_filter = _by_row(grad, groups, len(images))[0].transpose(0, 1, 3, 4, 2)
+    filters = by_filter.shape[-1]
+    grads = in_row_order(by_filter, grad.dtype).reshape(groups, rows, 1, width, filters)
+    columns = columns.reshape(groups, rows, -1, _small_height(taps, width * filters) or taps, width)
     # Each row of the output gives a whole gradient, so take only as many rows at once as the cache holds.
     step = max(1, 2 * BLOCK // (taps * grad.shape[1]))
-    total = np.zeros((groups, taps * grads.shape[-1]), grad.dtype)
+    total = np.zeros((groups, taps * filters), grad.dtype)
     for row in range(0, rows, step):
         parts = columns[:, row : row + step] @ grads[:, row : row + step]
         parts = parts.reshape(groups, -1, total.shape[1])

@@ -24,7 +24,7 @@ def pick_at(xp: Namespace, input: Array, index: tuple[Any, ...]) -> Array:
 
     NumPy's `take`, which follows one array of indices, is several times quicker than its general indexing.
     """
-    if (axis := _only_axis(index)) is not None and input.flags.c_contiguous:
+    if (axis := only_axis(index)) is not None and input.flags.c_contiguous:
         return input.take(index[axis], axis)
     if input.flags.c_contiguous and all(map(is_array, index)) and max(each.size for each in index) > FEW:
         return input.take(_rows(index, input.shape))
@@ -33,7 +33,7 @@ def pick_at(xp: Namespace, input: Array, index: tuple[Any, ...]) -> Array:
 
 def spread_at(xp: Namespace, values: Array, index: tuple[Any, ...], shape: tuple[int, ...]) -> Array:
     """Zeros of the given shape, with `values` added at `index`."""
-    if (axis := _only_axis(index)) and index[axis].ndim == 1:
+    if (axis := only_axis(index)) and index[axis].ndim == 1:
         turned = list(shape)
         turned[0], turned[axis] = shape[axis], shape[0]
         total = spread_at(
@@ -53,7 +53,7 @@ def _holds_positions(item: Any) -> bool:
     return is_array(item) and item.dtype == np.int64
 
 
-def _only_axis(index: tuple[Any, ...]) -> int | None:
+def only_axis(index: tuple[Any, ...]) -> int | None:
     """The axis of an index such as `[:, :, positions, ...]`."""
     if len(index) < 2 or index[-1] is not ... or not _holds_positions(index[-2]):
         return None

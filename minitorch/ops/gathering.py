@@ -7,14 +7,12 @@ from typing import TYPE_CHECKING, Any
 from minitorch import backend, dtypes
 from minitorch.backend import Array
 from minitorch.engine.grad_fn import printed_as
-from minitorch.engine.primitive import Primitive
-from minitorch.engine.rules import Rule
 from minitorch.engine.wrapping import is_tensor
 from minitorch.kernels.labels import first_outside
 from minitorch.kernels.tables import pick_at
 from minitorch.ops.choosing import check_mask
 from minitorch.ops.index_parsing import Index
-from minitorch.ops.indexing import SPREAD, along, put_
+from minitorch.ops.indexing import SPREAD, along, picking, put_
 from minitorch.ops.public import Number, Operand, check_not_both, op
 from minitorch.ops.shape import atleast_1d, broadcast_tensors
 from minitorch.shapes import as_axis, broadcast_shapes, replaced
@@ -64,10 +62,7 @@ def gather(input: Tensor, dim: int, index: Tensor) -> Tensor:
     return picked if index.ndim else picked.reshape(())
 
 
-PUT_BACK = Rule(
-    "grad, added where each was picked", lambda xp, grad, shape, index: SPREAD.call(xp, grad, index, shape)
-)
-GATHER = Primitive("gather", pick_at, input=PUT_BACK)
+GATHER = picking("gather", pick=pick_at)
 
 
 @op
@@ -159,7 +154,7 @@ def index_select(input: Tensor, dim: int, index: Tensor) -> Tensor:
     return INDEX_SELECT.apply(input, _slices_at("index_select", input, dim, index))
 
 
-INDEX_SELECT = Primitive("index_select", pick_at, input=PUT_BACK)
+INDEX_SELECT = picking("index_select", pick=pick_at)
 
 
 @op

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -18,7 +18,7 @@ from minitorch.engine.rules import Rule
 from minitorch.engine.views import ViewPrimitive
 from minitorch.engine.wrapping import is_tensor
 from minitorch.engine.writes import apart_from, check_no_overlap, is_recorded, update
-from minitorch.kernels.tables import spread_at
+from minitorch.kernels.tables import only_axis, spread_at
 from minitorch.ops.construction import checked_number
 from minitorch.ops.index_parsing import EVERYTHING, Index, check_index, parse
 from minitorch.ops.public import op
@@ -59,23 +59,19 @@ SLICE = ViewPrimitive(
 )
 
 
-def _picks_rows(index: Index) -> bool:
-    return len(index) == 2 and index[1] is ... and index[0].dtype.kind == "i"
-
-
 def _picked(xp: Namespace, input: Array, index: Index) -> Array:
-    return (
-        input.take(index[0], 0) if _picks_rows(index) and input.ndim else xp.asarray(input[index], order="C")
-    )
+    if (axis := only_axis(index)) is not None and axis < input.ndim and input.flags.c_contiguous:
+        return input.take(index[axis], axis)
+    return xp.asarray(input[index], order="C")
 
 
-def picking(name: str, grad_fn: str = "") -> Primitive:
+def picking(name: str, grad_fn: str = "", pick: Callable[..., Array] = _picked) -> Primitive:
     """A primitive that copies out the elements at an index of arrays."""
     back = Rule(
         "grad, added where each was picked",
         lambda xp, grad, shape, index: SPREAD.call(xp, grad, index, shape),
     )
-    return Primitive(name, _picked, grad_fn=grad_fn, explain=check_index, input=back)
+    return Primitive(name, pick, grad_fn=grad_fn, explain=check_index, input=back)
 
 
 INDEX: Primitive = picking("index")

@@ -27,7 +27,11 @@ def adam(
     blend(exp_avg_sq, grad * grad, beta2)
     if max_exp_avg_sq is not None:
         max_exp_avg_sq[...] = exp_avg_sq = xp.maximum(max_exp_avg_sq, exp_avg_sq)
-    param -= lr * exp_avg / (xp.sqrt(exp_avg_sq) + eps)
+    root = xp.sqrt(exp_avg_sq)
+    root += eps
+    step = lr * exp_avg
+    step /= root
+    param -= step
 
 
 class Adam(ElementwiseOptimizer):

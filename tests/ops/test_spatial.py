@@ -176,6 +176,7 @@ def test_large_inputs_match_pytorch_on_any_number_of_threads(name, shapes, optio
 def test_convolution_as_tuned_for_either_kind_of_blas(small_products, batch, channels, width, monkeypatch):
     monkeypatch.setattr(strips, "_has_small_products", lambda: small_products)
     monkeypatch.setattr(strips, "_tile", strips._tile.__wrapped__)
+    monkeypatch.setattr(strips, "_small_height", strips._small_height.__wrapped__)
     compare(
         lambda torch: run(torch, "conv2d", [(batch, channels, 5, width), (64, channels, 3, 3)], padding=1)
     )

@@ -180,17 +180,14 @@ def silu(input: Tensor, inplace: bool = False) -> Tensor:
     return _activate(SILU.apply, inplace, input)
 
 
-def _silu_by_input(xp: Namespace, grad: Array, input: Array) -> Array:
-    gate = SIGMOID.call(xp, input)
-    return ((1 - gate) * input + 1) * gate * grad
-
-
-SILU = Primitive(
+SILU = Joint(
     "silu",
     lambda xp, input: by_elements(kernels.silu, input),
-    fuse=True,
+    keeps=("gate",),
+    backward=lambda grad, input, gate: [by_elements(kernels.silu_gradient, grad, input, gate)],
+    formulas={"input": "grad * σ(input) * (1 + input * (1 - σ(input)))"},
+    composed=lambda input: input * input.sigmoid(),
     promote=Promote.SAME_FLOAT,
-    input=Rule("grad * σ(input) * (1 + input * (1 - σ(input)))", _silu_by_input),
 )
 
 

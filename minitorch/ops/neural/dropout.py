@@ -57,9 +57,7 @@ def _drop(
         units = input.new_empty(input.shape[:kept_axes] + (1,) * (input.ndim - kept_axes)).raw
     mask = wrap(draw_like(units, None, lambda stream, count: stream.coins(count, keep)))
     if kept_axes is not None:
-        mask = mask.to(
-            input.dtype
-        )  # Once for each channel, where multiplying would convert it for each element.
+        mask = mask.to(input.dtype)  # Multiplying would convert it once for each element.
 
     def dropped(input: Tensor) -> Tensor:
         if not alpha:
