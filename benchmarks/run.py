@@ -16,7 +16,7 @@ from typing import Any
 from operations import OPERATIONS, prepared
 from report import cell, duration, ranking, table
 from workers import LIBRARIES, use_threads, workers
-from workloads import WORKLOADS
+from workloads import WORKLOADS, bare_mlp
 
 
 def blas_of(torch: Any) -> str:
@@ -63,7 +63,10 @@ def training_steps(threads: int, device: str, rounds: int) -> None:
 
         title = f"Training steps on {device}, {threads} thread{'s' * (threads > 1)}"
         table(title, ["Workload", "Small", "Medium", "Large"], map(row, WORKLOADS))
+        sizes = (32, 64), (128, 200)
+        bare = [cell(pair.time(bare_mlp, device, *size, rounds=rounds, duration=0.03)) for size in sizes]
     print(f"\nGeometric mean {statistics.geometric_mean(ratios):.2f}x; worst {min(ratios):.2f}x.")
+    print(f"Outside the mean, an MLP of bare tensors: {' and '.join(bare)}.")
 
 
 def single_operations(device: str, rounds: int, limit: int | None) -> None:

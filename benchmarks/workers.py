@@ -19,7 +19,10 @@ PAUSE = 0.05
 _state: dict[str, Any] = {}
 
 
-def _load(name: str) -> None:
+def _load(name: str, threads: int) -> None:
+    # On a shared host one core can be far busier than another, so both libraries get the same ones.
+    if hasattr(os, "sched_setaffinity"):
+        os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:threads])
     _state["library"] = importlib.import_module(name)
 
 
@@ -92,6 +95,9 @@ def workers(threads: int) -> Iterator[Workers]:
     spawn = multiprocessing.get_context("spawn")
     with ExitStack() as stack:
         yield Workers(
-            [stack.enter_context(ProcessPoolExecutor(1, spawn, _load, (name,))) for name in LIBRARIES],
+            [
+                stack.enter_context(ProcessPoolExecutor(1, spawn, _load, (name, threads)))
+                for name in LIBRARIES
+            ],
             threads,
         )

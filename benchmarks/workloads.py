@@ -52,6 +52,24 @@ def mlp(torch: Any, device: str, batch: int, widths: list[int], activation: str,
     return training(torch, nn.Sequential(*layers[:-1]), chosen, *data, device)
 
 
+def bare_mlp(torch: Any, device: str, batch: int, width: int) -> Step:
+    """An MLP as a first lesson writes it, with no layers and no optimiser."""
+    shapes, F = [(30, width), (width,), (width, 10), (10,)], torch.nn.functional
+    w1, b1, w2, b2 = weights = [(0.1 * torch.randn(shape)).to(device).requires_grad_() for shape in shapes]
+    x, labels = torch.randn(batch, 30).to(device), torch.randint(10, (batch,)).to(device)
+
+    def step() -> Any:
+        loss = F.nll_loss(F.log_softmax((x @ w1 + b1).relu() @ w2 + b2, dim=1), labels)
+        loss.backward()
+        with torch.no_grad():
+            for weight in weights:
+                weight -= 0.01 * weight.grad
+                weight.grad = None
+        return loss
+
+    return step
+
+
 def cnn(torch: Any, device: str, batch: int, side: int, channels: list[int], kernel: int) -> Step:
     nn, layers = torch.nn, []
     for before, after in pairwise(channels):

@@ -9,14 +9,16 @@ from __future__ import annotations
 
 import itertools
 import math
+from collections.abc import Callable
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from minitorch.backend import Array, Namespace
 from minitorch.kernels import strips
 from minitorch.kernels.blocked import BLOCK
+from minitorch.kernels.dense import SHARED
 from minitorch.kernels.threads import spread
 from minitorch.kernels.windows import Windows, cut_out
 
@@ -55,11 +57,7 @@ def convolve(xp: Namespace, images: Array, weight: Array, bias: Array | None, wi
         if offsets is not None:
             part += offsets
 
-    if xp is np:
-        spread(fill, batches)
-    else:
-        for batch in batches:
-            fill(batch)
+    _each(xp, fill, batches, out.size * taps)
     return out
 
 
@@ -85,9 +83,8 @@ def weight_gradient(xp: Namespace, images: Array, grad: Array, windows: Windows,
         return (columns @ grads.swapaxes(2, 3)).sum(0)
 
     count = min(len(batches), max(1, PARTIAL_SUMS // math.prod(shape))) if xp is np else 1
-    total: Array = sum(
-        spread(lambda share: sum(map(gradient, share)), [batches[i::count] for i in range(count)])
-    )
+    shares = [batches[i::count] for i in range(count)]
+    total: Array = sum(_each(xp, lambda share: sum(map(gradient, share)), shares, grad.size * taps))
     weight = strips.weights_of(total, windows.kernel) if in_strips else total.swapaxes(1, 2).reshape(shape)
     return xp.ascontiguousarray(weight)
 
@@ -133,6 +130,13 @@ def _phases(windows: Windows) -> list[_Phase]:
         along_axes.append(found)
     combined = (zip(*choice) for choice in itertools.product(*along_axes))
     return [_Phase(positions, taps, Windows(*zip(*axes))) for positions, taps, axes in combined]
+
+
+def _each(xp: Namespace, work: Callable[[Any], Any], parts: list[Any], multiplications: int) -> list[Any]:
+    """Do the work for each part. A short job is mostly Python, which threads would only take turns at."""
+    if xp is np and (len(parts) >= 4 or multiplications >= 3 * SHARED):
+        return spread(work, parts)
+    return [work(part) for part in parts]
 
 
 def _suits_strips(xp: Namespace, images: Array, channels: int) -> bool:

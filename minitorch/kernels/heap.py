@@ -1,7 +1,7 @@
 """Keeping freed memory, so that the next training step finds it ready.
 
 Linux's C library gives large arrays' memory back to the system when they are freed, and then has to fault it
-in again page by page. That took a third of a small transformer's time.
+in again page by page. That can take a third of a small transformer's time.
 """
 
 from __future__ import annotations
