@@ -36,22 +36,22 @@ def walk(
     arrived: dict[Node, Array] = {}
     summed: set[Node] = set()
     waiting: list[tuple[int, Node]] = []
+    # The seeds count as the first gradients to be sent, along edges that lead to the results.
     seeds = list(seeds)
     edges: Any = [node for node, _ in seeds]
     sent = [(position, grad) for position, (_, grad) in enumerate(seeds)]
     while True:
-        # Each gradient that was just sent is added to any that has already arrived at the end of its edge.
-        for position, grad in sent:
-            node = edges[position]
-            fits = grad.dtype is node.dtype and grad.shape == node.shape
-            if node not in arrived:
-                arrived[node] = grad if fits else fit(grad, node)
-                heappush(waiting, (-node.made_at, node))
-            elif fits and node in summed:
-                arrived[node] += grad
+        for position, share in sent:
+            target = edges[position]
+            fits = share.dtype is target.dtype and share.shape == target.shape
+            if target not in arrived:
+                arrived[target] = share if fits else fit(share, target)
+                heappush(waiting, (-target.made_at, target))
+            elif fits and target in summed:
+                arrived[target] += share  # We made this sum, so nothing else will see it change.
             else:
-                arrived[node] = add_to(arrived[node], grad, node, node in summed)
-                summed.add(node)
+                arrived[target] = add_to(arrived[target], share, target, target in summed)
+                summed.add(target)
         if not waiting:
             return
         node = heappop(waiting)[1]

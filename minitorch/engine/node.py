@@ -76,6 +76,9 @@ class Dropped:
         self.shape: Shape = array.shape
         self.dtype = array.dtype
 
+    def __repr__(self) -> str:
+        return f"Dropped(shape={self.shape}, dtype={self.dtype})"
+
 
 class Operation:
     """What a node knows about the operation that made it. This plain one, which sends nothing on, is a leaf's."""

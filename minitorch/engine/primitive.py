@@ -167,8 +167,8 @@ class Primitive(Operation):
         sent = []
         for position, rule in rules:
             if edge := edges[position]:
-                given[2], pick = edge.shape, rule.pick
-                sent.append((position, rule.compute(*pick(given))))
+                given[2] = edge.shape
+                sent.append((position, rule.compute(*rule.pick(given))))
         return sent
 
     def prepare(

@@ -57,14 +57,16 @@ def softplus(xp: Namespace, x: Array) -> Array:
     return result
 
 
-def silu(xp: Namespace, x: Array) -> tuple[Array, Array]:
-    """x * σ(x), and σ(x)."""
+def silu(xp: Namespace, x: Array) -> Array:
     denominator = xp.exp(-x)
     denominator += 1
-    return x / denominator, 1 / denominator
+    return x / denominator
 
 
-def silu_gradient(xp: Namespace, grad: Array, x: Array, gate: Array) -> Array:
+def silu_gradient(xp: Namespace, grad: Array, x: Array) -> Array:
+    denominator = xp.exp(-x)
+    denominator += 1
+    gate = 1 / denominator
     slope = 1 - gate
     slope *= x
     slope += 1

@@ -70,7 +70,7 @@ def weight_gradient(xp: Namespace, images: Array, grad: Array, windows: Windows,
     in_strips = _suits_strips(xp, images, channels=5)
     if in_strips:
         cost = groups * taps * places // windows.kernel[0]
-        # Products that are narrower than 256 columns would lose more than the cache saves.
+        # Narrow products would lose more than the cache saves, so there is always room for 512 columns.
         batches = _batches(xp, len(images), min(cost, CPU_COLUMNS * math.prod(windows.counts[1:]) // 512))
     else:
         batches = _batches(xp, len(images), taps * (groups * places + shape[0]))
@@ -148,7 +148,7 @@ def _suits_strips(xp: Namespace, images: Array, channels: int) -> bool:
 def _batches(xp: Namespace, count: int, cost: int, multiple: int = 1) -> list[slice]:
     """Divide images, which need `cost` elements each, into batches. Only the last may fall short of `multiple`.
 
-    They are even in size and in number, so that neither of two threads is left waiting for the other.
+    Where they can be, they are alike in size and even in number, so that two threads finish together.
     """
     units, room = count // multiple, CPU_COLUMNS if xp is np else GPU_COLUMNS
     parts = 1 if count * cost <= room else min(units, 2 * -(-count * cost // (2 * room))) or 1

@@ -32,8 +32,10 @@ def product(left: Array, right: Array) -> Array:
         return product(as_rows(left), right).reshape(*left.shape[:-1], right.shape[1])
     if type(left) is not ndarray:
         return left @ right
-    if left.size <= BRIEF and right.size <= BRIEF:
+    if 1 < left.size <= BRIEF and 1 < right.size <= BRIEF:
         return left.dot(right)
+    if left.size == 1 or right.size == 1:
+        return left @ right  # `dot` would take it for a number, and skip multiplying by 0, which hides a nan.
     rows, (inner, columns) = len(left), right.shape
     if (
         right.size >= BULKY

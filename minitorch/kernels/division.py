@@ -21,7 +21,9 @@ def remainder(xp: Namespace, x: Any, y: Any) -> Array:
     """`x % y`, which has the sign of `y`."""
     if (floor := _exact_floor(xp, x, y)) is not None:
         floor *= np.float32(y)
-        return (x - floor).astype(np.float32)
+        rest = np.subtract(x, floor, out=floor).astype(np.float32)
+        # Like NumPy's, a remainder of zero takes the divisor's sign.
+        return np.copysign(rest, np.float32(y), out=rest)
     if xp is np or xp.result_type(x, y).kind != "f":
         return xp.remainder(x, y)
     rest = xp.fmod(x, y)  # This is exact, but has the sign of x.

@@ -18,7 +18,7 @@ import numpy as np
 from minitorch.backend import Array, Namespace
 from minitorch.kernels import fused
 from minitorch.kernels.blocked import over_slices
-from minitorch.kernels.dense import column_sum, row_sum
+from minitorch.kernels.dense import column_sum, product, row_sum
 from minitorch.shapes import Shape
 
 
@@ -81,8 +81,8 @@ def last_gradient(
     def fill(block: slice) -> tuple[Array, Array]:
         incoming, part, scale = xp.ascontiguousarray(grad[block]), out[block], rstd[block]
         centred = rows[block] if mean is None else rows[block] - mean[block, None]
-        product = xp.multiply(incoming, centred, out=part)
-        by_weight, slope = scale @ product, row_means(product) * scale * scale * scale
+        products = xp.multiply(incoming, centred, out=part)
+        by_weight, slope = scale @ products, row_means(products) * scale * scale * scale
         xp.multiply(incoming, _outer(scale, weight), out=part)
         part -= xp.multiply(centred, slope[:, None], out=None if mean is None else centred)
         if mean is not None:
@@ -245,4 +245,4 @@ def _row_dots(xp: Namespace, first: Array, second: Array) -> Array:
 
 def _outer(column: Array, row: Array | None) -> Array:
     """`column[:, None] * row`, which the BLAS writes out faster than NumPy broadcasts along short rows."""
-    return column[:, None] if row is None else column[:, None].dot(row[None])
+    return column[:, None] if row is None else product(column[:, None], row[None])

@@ -35,7 +35,7 @@ def leak(xp: Namespace, values: Array, input: Array, slope: Any) -> Array:
     if xp is not np or input.size < WORTHWHILE or type(slope) is not float or not 0 <= slope <= 1:
         return select(xp, input > 0, values, values * slope)
     factors = (input > 0).astype(values.dtype)
-    factors.clip(slope, 1.0, out=factors)
+    factors.clip(slope, 1.0, out=factors)  # The zeros become the slope.
     factors *= values
     return factors
 

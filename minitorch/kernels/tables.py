@@ -33,7 +33,7 @@ def pick_at(xp: Namespace, input: Array, index: tuple[Any, ...]) -> Array:
 
 def spread_at(xp: Namespace, values: Array, index: tuple[Any, ...], shape: tuple[int, ...]) -> Array:
     """Zeros of the given shape, with `values` added at `index`."""
-    if (axis := only_axis(index)) and index[axis].ndim == 1:
+    if (axis := only_axis(index)) is not None and axis > 0 and index[axis].ndim == 1:
         turned = list(shape)
         turned[0], turned[axis] = shape[axis], shape[0]
         total = spread_at(

@@ -169,10 +169,10 @@ def pow(input: Operand, exponent: Operand) -> Tensor:
 
 def _power(xp: Namespace, input: Any, exponent: Any) -> Array:
     if xp.result_type(input, exponent).kind == "f":
-        if type(input) in (int, float) or not is_number(exponent) or exponent not in (0.5, 2, 3):
-            return input**exponent
         # The general routine is twenty times slower than these.
-        return input * input if exponent == 2 else input * input * input if exponent == 3 else xp.sqrt(input)
+        if is_number(exponent) and exponent in (2, 3) and type(input) not in (int, float):
+            return input * input if exponent == 2 else input * input * input
+        return xp.power(input, exponent)
     if is_number(exponent) and exponent < 0:
         raise RuntimeError(f"Integers cannot be raised to the negative power {exponent}. Use .float() first.")
     # An integer to a negative power is a fraction, which truncates to 0, unless the integer is 1 or -1.

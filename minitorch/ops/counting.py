@@ -9,10 +9,10 @@ import numpy as np
 
 from minitorch import backend, dtypes
 from minitorch.engine.wrapping import is_tensor, wrap
-from minitorch.ops.creation import linspace
+from minitorch.ops.creation import arange, linspace
 from minitorch.ops.ordering import bucketize
 from minitorch.ops.public import check_not_both, op, results
-from minitorch.ops.scans import cummax, positions_along
+from minitorch.ops.scans import cummax
 from minitorch.shapes import as_axis
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def unique(
 def unique_consecutive(input: Tensor, return_inverse: bool = False, return_counts: bool = False) -> Any:
     """One value for each run of equal values; if asked, which run each element is in, and how long each is."""
     flat = input.detach().flatten()
-    starts = (flat != flat.roll(1)) | (positions_along(flat, 0) == 0)
+    starts = (flat != flat.roll(1)) | (_positions_along(flat, 0) == 0)
     run = starts.cumsum(0) - 1
     extras = [run.view(input.shape)] * return_inverse + [run.bincount()] * return_counts
     return (flat[starts], *extras) if extras else flat[starts]
@@ -57,7 +57,7 @@ def mode(input: Tensor, dim: int = -1, keepdim: bool = False) -> Any:
     if not input.ndim:
         return _Mode(*input.max(dim))
     values, indices = input.sort(dim)
-    at = positions_along(input, dim)
+    at = _positions_along(input, dim)
     run_began = cummax(at * (values != values.roll(1, dim)), dim).values
     longest = (at - run_began).argmax(dim, True)
     found = values.gather(dim, longest), indices.gather(dim, longest)
@@ -112,3 +112,8 @@ _Histogram = results("histogram", "hist", "bin_edges")
 def histc(input: Tensor, bins: int = 100, min: float = 0, max: float = 0) -> Tensor:
     """The counts of a `histogram`. With `min` and `max` both 0, it spans the data."""
     return histogram(input, bins, range=None if min == max else (min, max)).hist
+
+
+def _positions_along(input: Tensor, dim: int) -> Tensor:
+    """Each element's own index along a dimension."""
+    return arange(input.size(dim), device=input.device).expand(input.movedim(dim, -1).shape).movedim(-1, dim)

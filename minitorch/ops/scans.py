@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 from minitorch.engine.primitive import Primitive
 from minitorch.kernels.scans import record_holders
 from minitorch.ops.arithmetic import logaddexp
-from minitorch.ops.creation import arange
 from minitorch.ops.joining import cat
 from minitorch.ops.public import op, results
 from minitorch.shapes import as_axis
@@ -39,11 +38,6 @@ def _running_record(input: Tensor, dim: int, largest: bool) -> tuple[Tensor, Ten
 
 
 RECORD_HOLDERS = Primitive("record_holders", record_holders)
-
-
-def positions_along(input: Tensor, dim: int) -> Tensor:
-    """Each element's own index along a dimension."""
-    return arange(input.size(dim), device=input.device).expand(input.movedim(dim, -1).shape).movedim(-1, dim)
 
 
 @op

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from minitorch.backend import Array, Namespace
 from minitorch.optim.averages import blend
 from minitorch.optim.elementwise import ElementwiseOptimizer, Rule
@@ -35,10 +33,19 @@ def rmsprop(
     param -= lr * direction
 
 
-def without_momentum(xp: Namespace, *values: Any) -> None:
+def without_momentum(
+    xp: Namespace,
+    param: Array,
+    grad: Array,
+    lr: float,
+    alpha: float,
+    eps: float,
+    momentum: float,
+    square_avg: Array,
+    grad_avg: Array,
+) -> None:
     """The centred rule, when it has no `momentum_buffer`."""
-    with_gap: list[Any] = [*values[:-1], None, values[-1]]
-    rmsprop(xp, *with_gap)
+    rmsprop(xp, param, grad, lr, alpha, eps, momentum, square_avg, grad_avg=grad_avg)
 
 
 class RMSprop(ElementwiseOptimizer):

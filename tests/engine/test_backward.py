@@ -356,6 +356,12 @@ def test_curves_agree_with_the_long_way(name):
     assert_shortcut_changes_nothing(getattr(torch, name))
 
 
+def test_a_scalar_s_power_is_the_same_however_it_is_spelled():
+    for x in torch.linspace(0.1, 9, 50):
+        x = x.clone()
+        assert x**1.7 == x.pow(1.7) and 2.5**x == torch.pow(2.5, x)
+
+
 def assert_shortcut_changes_nothing(function):
     """A view never takes the shortcut."""
     values = [-float("inf"), -2.0, -0.0, 0.5, 2.0, 3.0, 1e30, float("inf"), float("nan")]

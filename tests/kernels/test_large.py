@@ -80,3 +80,9 @@ def test_float_division_is_as_exact_as_numpy_s(divisor, extra):
     with np.errstate(all="ignore"):
         np.testing.assert_array_equal((ours % by).numpy(), x % y, strict=True)
         np.testing.assert_array_equal((ours // by).numpy(), x // y, strict=True)
+
+
+@pytest.mark.cpu_only("A GPU has formulas of its own, whatever the size")
+def test_a_remainder_of_zero_has_one_sign_at_any_size():
+    few, many = (minitorch.full((count,), -6.0) % -3 for count in (2, 2000))
+    assert np.signbit(many.tolist()).all() and np.signbit(few.tolist()).all()

@@ -193,6 +193,31 @@ def test_norms_keep_their_precision_far_from_zero(norm):
     assert_same(program(minitorch, minitorch.float32), program(torch, torch.float64), 5e-4)
 
 
+@pytest.mark.parametrize(("rows", "columns"), [(1, 4), (4, 1), (1, 1), (4, 4)])
+def test_zero_times_nan_is_nan_in_a_product_of_any_shape(rows, columns):
+    for left, right in (0.0, float("nan")), (float("nan"), 0.0):
+        assert (minitorch.full((rows, 1), left) @ minitorch.full((1, columns), right)).isnan().all()
+
+
+@pytest.mark.parametrize("rows", [1, 2])
+def test_a_nan_weight_shows_even_where_the_scale_is_zero(rows):
+    assert F.rms_norm(minitorch.full((rows, 4), 1e30), (4,), minitorch.full((4,), float("nan"))).isnan().all()
+
+
+@pytest.mark.parametrize("width", [7, 253, 254, 300])
+def test_max_pool_finds_its_winners_in_wide_images_with_ties_and_nans(width):
+    values = np.random.default_rng(0).integers(0, 3, (2, 2, 5, width)).astype(np.float32)
+    values[values + np.arange(width) % 5 == 6] = np.nan
+
+    def program(torch):
+        input = torch.tensor(values, requires_grad=True)
+        out, indices = torch.nn.functional.max_pool2d(input, (2, 3), 2, 1, return_indices=True)
+        out.backward(torch.ones_like(out))
+        return out, indices, input.grad
+
+    compare(program)
+
+
 def test_a_nan_spoils_only_its_own_row_of_layer_norm():
     input = minitorch.randn(3000, 64)
     input[7, 3] = float("nan")

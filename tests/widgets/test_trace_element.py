@@ -148,3 +148,12 @@ def test_no_derivative_is_computed_from_a_weight_changed_through_data():
     w.data -= 1
     answer = mw.trace_element(out, x).answer
     assert answer["derivatives"] == [{}] and "changed" in answer["caveat"]
+
+
+def test_a_dropped_channel_depends_on_nothing():
+    torch.manual_seed(0)
+    x = torch.ones(1, 8, 2, 2, requires_grad=True)
+    out = F.dropout2d(x, 0.5)
+    widget, kept = mw.trace_element(out), out[0, :, 0, 0].bool().tolist()
+    assert True in kept and False in kept
+    assert [cells(widget, (0, c, 0, 0)) for c in range(8)] == [[[4 * c] * kept[c]] for c in range(8)]

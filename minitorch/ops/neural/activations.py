@@ -183,8 +183,7 @@ def silu(input: Tensor, inplace: bool = False) -> Tensor:
 SILU = Joint(
     "silu",
     lambda xp, input: by_elements(kernels.silu, input),
-    keeps=("gate",),
-    backward=lambda grad, input, gate: [by_elements(kernels.silu_gradient, grad, input, gate)],
+    backward=lambda grad, input: [by_elements(kernels.silu_gradient, grad, input)],
     formulas={"input": "grad * σ(input) * (1 + input * (1 - σ(input)))"},
     composed=lambda input: input * input.sigmoid(),
     promote=Promote.SAME_FLOAT,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from minitorch.backend import Array
+from minitorch.backend import Array, is_array
 from minitorch.engine.primitive import Primitive
 from minitorch.engine.rules import Rule
 from minitorch.engine.wrapping import wrap
@@ -28,7 +28,8 @@ DROPOUT = Primitive(
 
 
 def _masked(values: Array, mask: Array, scale: float) -> Array:
-    result = values * mask
+    # A mask of whole channels is converted once, where multiplying would do it for each element.
+    result = values * (mask.astype(values.dtype) if is_array(mask) and mask.size < values.size else mask)
     result *= scale
     return result.astype(values.dtype) if result.dtype != values.dtype else result
 
@@ -56,8 +57,6 @@ def _drop(
             )
         units = input.new_empty(input.shape[:kept_axes] + (1,) * (input.ndim - kept_axes)).raw
     mask = wrap(draw_like(units, None, lambda stream, count: stream.coins(count, keep)))
-    if kept_axes is not None:
-        mask = mask.to(input.dtype)  # Multiplying would convert it once for each element.
 
     def dropped(input: Tensor) -> Tensor:
         if not alpha:
