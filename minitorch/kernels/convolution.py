@@ -134,7 +134,7 @@ def _phases(windows: Windows) -> list[_Phase]:
 
 def _each(xp: Namespace, work: Callable[[Any], Any], parts: list[Any], multiplications: int) -> list[Any]:
     """Do the work for each part. A short job is mostly Python, which threads would only take turns at."""
-    if xp is np and (len(parts) >= 4 or multiplications >= 3 * SHARED):
+    if xp is np and (len(parts) >= 4 or multiplications >= 2 * SHARED):
         return spread(work, parts)
     return [work(part) for part in parts]
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from minitorch.backend import Array, Namespace
 from minitorch.engine.primitive import Primitive
 from minitorch.engine.rules import Rule
+from minitorch.engine.side_by_side import SideBySide
 from minitorch.kernels import convolution as kernels
 from minitorch.kernels.windows import Windows
 from minitorch.ops.autocast import autocast_lower
@@ -232,7 +233,7 @@ def _apply(
 # With the channels last, the engine sums over all else as it would for any broadcast.
 _BIAS_RULE = Rule("grad, summed over each channel", lambda grad: grad.swapaxes(1, -1))
 
-CONVOLUTION: Primitive = Primitive(
+CONVOLUTION: Primitive = SideBySide(
     "conv",
     lambda xp, input, weight, bias, windows, groups: kernels.convolve(xp, input, weight, bias, windows),
     grad_fn="ConvolutionBackward0",
