@@ -1,1 +1,1 @@
-"""Routines that take raw arrays and return raw arrays. All tuning lives here; none of it knows of tensors."""
+"""Routines that take raw arrays and return raw arrays. Arithmetic is tuned here, apart from tensors."""
